@@ -1,0 +1,1 @@
+"""Epicrisis: a self-hosted clinical language service."""

@@ -1,0 +1,1 @@
+"""Requests and replies, the same in Python and over HTTP."""

@@ -1,0 +1,1 @@
+"""Token tagging: the text preparation and decoding that training and serving share."""

@@ -1,0 +1,1 @@
+"""Corpus readers, models, trainers, metrics and export."""
