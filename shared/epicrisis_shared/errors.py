@@ -35,3 +35,35 @@ class TooLargeError(EpicrisisError):
 
 class ProcessingError(EpicrisisError):
     """Something failed while a document was processed, so there is no result for it."""
+
+
+class UnavailableError(EpicrisisError):
+    """A server cannot be reached, or what answered is not Epicrisis."""
+
+
+class MalformedBodyError(InvalidRequestError):
+    """The body is not JSON in UTF-8."""
+
+
+class MediaTypeError(InvalidRequestError):
+    """The body is not declared as JSON."""
+
+
+class NotFoundError(EpicrisisError):
+    """There is no such route."""
+
+
+class MethodNotAllowedError(EpicrisisError):
+    """The route does not take this HTTP method."""
+
+
+class AccessError(EpicrisisError):
+    """The server does not answer this caller."""
+
+
+class AuthenticationError(AccessError):
+    """The API key is missing or wrong."""
+
+
+class ForbiddenError(AccessError):
+    """A server without API keys was called under a foreign `Host` or `Origin`."""

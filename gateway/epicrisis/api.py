@@ -1,0 +1,71 @@
+"""The methods that `Pipeline` and `Client` share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Self, TypedDict, Unpack
+
+from epicrisis.routes import DEIDENTIFY
+from epicrisis_shared.errors import InvalidRequestError
+from epicrisis_shared.schemas.common import ModelInfo, Problem, TextRequest
+from epicrisis_shared.schemas.deidentify import DeidentifyReply, Mode, Policy
+from epicrisis_shared.service import Dispatcher, Reply, Route
+
+Document = str | Mapping[str, Any] | TextRequest
+"""A text, or a text with options of its own."""
+
+
+class TextOptions(TypedDict, total=False):
+    language: str | None
+    offsets: Literal["codepoints", "utf16"]
+
+
+class DeidentifyOptions(TextOptions, total=False):
+    mode: Mode
+    policy: Policy
+    patient_id: str | None
+    known_identifiers: Sequence[str]
+    allow: Sequence[str]
+
+
+class Api:
+    """Any number of threads may share one. Every error that it raises is an `EpicrisisError`."""
+
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self._dispatcher = dispatcher
+
+    def deidentify(self, text: str, **options: Unpack[DeidentifyOptions]) -> DeidentifyReply:
+        """Hides the identifiers in a note. The options are those of `POST /deidentify`."""
+        return self._dispatcher.answer(DEIDENTIFY, {"text": text, **options})
+
+    def deidentify_batch(
+        self, documents: Iterable[Document], **options: Unpack[DeidentifyOptions]
+    ) -> list[DeidentifyReply | Problem]:
+        """A reply or a problem for each document, in order. A document's own options win over `options`."""
+        return self._batch(DEIDENTIFY, documents, options)
+
+    def models(self) -> list[ModelInfo]:
+        """The models that answer."""
+        return self._dispatcher.models()
+
+    def close(self) -> None:
+        """Frees threads and connections."""
+        self._dispatcher.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _batch(
+        self, route: Route[Reply], documents: Iterable[Document], options: Mapping[str, object]
+    ) -> list[Reply | Problem]:
+        # Each of these is iterable too, and would pass as a batch of its characters or keys.
+        if isinstance(documents, str | bytes | Mapping | TextRequest):
+            raise InvalidRequestError("documents: Input should be a list of documents, not one document.")
+        return self._dispatcher.answer_batch(route, [{**options, **_fields(each)} for each in documents])
+
+
+def _fields(document: Document) -> Mapping[str, Any]:
+    if isinstance(document, TextRequest):
+        return document.model_dump(exclude_unset=True)
+    return document if isinstance(document, Mapping) else {"text": document}

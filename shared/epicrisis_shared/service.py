@@ -1,0 +1,135 @@
+"""How a service is described, and the one interface through which it is reached."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, ParamSpec, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.errors import EpicrisisError, TooLargeError
+from epicrisis_shared.problems import contain, to_problem
+from epicrisis_shared.schemas.common import BatchReply, ModelInfo, Problem, Request, TextRequest
+from epicrisis_shared.settings import Limits
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Route(Generic[Reply]):
+    """One method of a service class, as callers see it."""
+
+    path: str
+    service: str
+    method: str
+    request: type[Request]
+    reply: type[Reply]
+    summary: str
+    examples: Mapping[str, Mapping[str, Any]]
+    """Requests by title, for the OpenAPI document."""
+
+    @property
+    def batch_path(self) -> str:
+        return f"{self.path}/batch"
+
+    @property
+    def batch_reply(self) -> type[BatchReply[Reply]]:
+        return BatchReply[self.reply]  # type: ignore[name-defined]
+
+
+class Service(Protocol):
+    """A plain class with a thread-safe method for each of its routes: a request in, a reply out."""
+
+    @property
+    def bundle(self) -> Bundle: ...
+
+    @property
+    def device(self) -> str: ...
+
+
+class Transport(Protocol):
+    """The way to a service. It raises only `EpicrisisError`."""
+
+    def call(self, route: Route[Reply], request: Request) -> Reply: ...
+
+    def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]: ...
+
+    def models(self) -> list[ModelInfo]: ...
+
+    def close(self) -> None: ...
+
+
+class LocalTransport:
+    """Reaches a service in this process."""
+
+    def __init__(self, service: Service, threads: int) -> None:
+        self._service = service
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="epicrisis-batch")
+
+    def call(self, route: Route[Reply], request: Request) -> Reply:
+        method: Callable[[Request], Reply] = getattr(self._service, route.method)
+        return contain(method, request)
+
+    def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]:
+        return list(self._pool.map(partial(_attempt, self.call, route), requests))
+
+    def models(self) -> list[ModelInfo]:
+        return [ModelInfo(**self._service.bundle.manifest.model_dump(), device=self._service.device)]
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+
+class Dispatcher:
+    """Validates what callers send, holds it to the limits and passes it to its service.
+
+    HTTP, the CLI and the Python API all enter here. A client has no limits: the server's apply.
+    """
+
+    def __init__(self, transports: Mapping[str, Transport], limits: Limits | None) -> None:
+        self.transports = transports
+        self._limits = limits
+
+    def answer(self, route: Route[Reply], fields: object) -> Reply:
+        return self.transports[route.service].call(route, self._admit(route, fields))
+
+    def answer_batch(self, route: Route[Reply], documents: Sequence[object]) -> list[Reply | Problem]:
+        if self._limits and len(documents) > self._limits.max_batch_documents:
+            raise too_large("batch", self._limits.max_batch_documents, "documents")
+        admitted = [_attempt(self._admit, route, fields) for fields in documents]
+        requests = [each for each in admitted if not isinstance(each, Problem)]
+        answers = iter(self.transports[route.service].call_batch(route, requests))
+        return [each if isinstance(each, Problem) else next(answers) for each in admitted]
+
+    def models(self) -> list[ModelInfo]:
+        return [model for transport in self._distinct_transports() for model in transport.models()]
+
+    def close(self) -> None:
+        for transport in self._distinct_transports():
+            transport.close()
+
+    def _admit(self, route: Route[Reply], fields: object) -> Request:
+        request = route.request.parse(fields)
+        length = len(request.text) if isinstance(request, TextRequest) else 0
+        if self._limits and length > self._limits.max_document_characters:
+            raise too_large("document", self._limits.max_document_characters, "characters")
+        return request
+
+    def _distinct_transports(self) -> list[Transport]:
+        return list(dict.fromkeys(self.transports.values()))
+
+
+def too_large(what: str, limit: int, unit: str) -> TooLargeError:
+    setting = f"EPICRISIS_MAX_{what}_{unit}".upper()
+    return TooLargeError(f"The {what} has more than {limit:,} {unit}. The limit is set by {setting}.")
+
+
+def _attempt(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | Problem:
+    try:
+        return function(*args, **kwargs)
+    except EpicrisisError as error:
+        return to_problem(error)

@@ -1,0 +1,1 @@
+"""Services over HTTP: the FastAPI scaffold, and the transport that calls it."""
