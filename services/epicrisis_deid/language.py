@@ -1,0 +1,103 @@
+"""Which language a note is in. A model that does not know it would let identifiers through."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from threading import Lock
+
+import stopwordsiso
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from epicrisis_shared.errors import UnsupportedLanguageError
+
+_PASSAGE = re.compile(r"\S.{0,160}\S{0,40}", re.DOTALL)
+_FUNCTION_WORDS = {code: stopwordsiso.stopwords(code) for code in stopwordsiso.langs()}
+# From Cyrillic to Hangul, and Greek where it spells words and is not a unit or a receptor.
+_OTHER_SCRIPT = re.compile("[\u0400-\u1cff\u3040-\ud7af]|[ά-ώ](?=[ά-ώ])")
+_LEAST_SCRIPT_LETTERS = 8
+_LEAST_LEAD = 0.5
+# The classifier mistakes clinical Spanish, German and English for these.
+_NEIGHBOURS = {"gl": "es", "an": "es", "ext": "es", "lb": "de", "pcm": "en"}
+_LOADING = Lock()
+
+
+class Languages:
+    """The languages that a bundle covers."""
+
+    def __init__(self, covered: Sequence[str]) -> None:
+        self._function_words = {code: _FUNCTION_WORDS.get(code, set()) for code in map(_primary, covered)}
+        own = stopwordsiso.stopwords(self._function_words)
+        self._languages_of: dict[str, list[str]] = {}
+        for code, words in _FUNCTION_WORDS.items():
+            for word in words - own:
+                if len(word) > 1 and word.isalpha():
+                    self._languages_of.setdefault(word, []).append(code)
+        self._covered = f"The model covers {', '.join(self._function_words)}."
+
+    def check(self, text: str, language: str | None) -> None:
+        if language is None:
+            if foreign := self._uncovered_language(text):
+                raise UnsupportedLanguageError(
+                    f"The note, or a long passage of it, is in an unsupported language ({foreign}). "
+                    f"{self._covered} If the note is in one of these, say so with `language`."
+                )
+        elif _primary(language) not in self._function_words:
+            raise UnsupportedLanguageError(f"This `language` is not supported. {self._covered}")
+
+    def choose(self, text: str, language: str | None) -> str:
+        """The given language, else the covered one whose function words the note uses most."""
+        if language is not None:
+            return _primary(language)
+        words = [word for word in text.lower().split() if len(word) > 1]
+        lists = self._function_words
+        return max(lists, key=lambda code: sum(word in lists[code] for word in words))
+
+    def _uncovered_language(self, text: str) -> str | None:
+        """That of half the note or of two passages in a row. A patient's quoted words are fewer."""
+        sizes: Counter[str] = Counter()
+        previous = None
+        for passage in _PASSAGE.findall(text):
+            if language := self._judge(passage):
+                if language == previous:
+                    return language
+                sizes[language] += len(passage)
+            previous = language
+        return sizes.most_common(1)[0][0] if 2 * sizes.total() > len(text.strip()) else None
+
+    def _judge(self, passage: str) -> str | None:
+        """A classifier alone takes drug lists and names for any language, so script or words must agree."""
+        letters = 0 if passage.isascii() else len(_OTHER_SCRIPT.findall(passage))
+        other_script = letters >= max(_LEAST_SCRIPT_LETTERS, len(passage) / 2)
+        suspects = self._suspects(passage)
+        if not suspects and not other_script:
+            return None
+        with _LOADING:
+            classifier = _classifier()
+        ranking: list[tuple[str, float]] = classifier.rank(passage)
+        language, probability = ranking[0]
+        covered = sum(p for code, p in ranking if _NEIGHBOURS.get(code, code) in self._function_words)
+        if other_script:
+            return language if probability > covered else None
+        return language if language in suspects and probability - covered >= _LEAST_LEAD else None
+
+    def _suspects(self, passage: str) -> set[str]:
+        """Uncovered languages whose function words are about as many here as any covered one's."""
+        # Capitalised words are no evidence: they are names as often as not.
+        words = set((passage.lower() if passage.isupper() else passage).split())
+        telling = [word for word in words if word in self._languages_of]
+        if not telling:
+            return set()
+        most = max(len(words & own) for own in self._function_words.values())
+        codes = {code for word in telling for code in self._languages_of[word]}
+        return {code for code in codes if len(words & _FUNCTION_WORDS[code]) >= most - 1}
+
+
+def _primary(language: str) -> str:
+    return language.strip().lower().replace("_", "-").partition("-")[0]
+
+
+@cache
+def _classifier() -> LanguageIdentifier:
+    """Half a second and 100 MB, which a site that always sends `language` never pays."""
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
