@@ -7,6 +7,7 @@ import typer
 from epicrisis.cli.commands import deidentify, serve
 from epicrisis_shared.errors import EpicrisisError
 from epicrisis_shared.problems import locate
+from epicrisis_training.cli import app as training
 
 app = typer.Typer(
     help="Epicrisis, a self-hosted clinical language service.",
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(deidentify)
+app.add_typer(training)
 
 
 def main() -> None:
