@@ -1,0 +1,36 @@
+"""brat standoff: a note in NAME.txt, its labels in NAME.ann."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from epicrisis_training.corpora.files import fault, read_lines, read_text
+from epicrisis_training.corpora.standoff import OFFSET, Mention, as_counted, label
+from epicrisis_training.documents import Document
+
+_MENTION = re.compile(rf"T\S*\t(\S+) ({OFFSET} {OFFSET}(?:;{OFFSET} {OFFSET})*)\t(.*)")
+# Relations, events, attributes, modifiers, normalisations, notes and equivalences label no text.
+_OTHER = re.compile(r"[REAMN#*]\S*\t")
+
+
+def read(path: Path) -> Iterator[Document]:
+    """`path` is either file of the pair."""
+    if path.suffix not in (".txt", ".ann"):
+        raise fault(path, None, "a brat corpus holds only .txt and .ann files")
+    note, labels = path.with_suffix(".txt"), path.with_suffix(".ann")
+    if not note.exists():
+        raise fault(labels, None, "there is no .txt file beside it")
+    if not labels.exists():
+        raise fault(note, None, "there is no .ann file beside it; a note without entities needs an empty one")
+    mentions = list(_mentions(labels))
+    yield label(labels, as_counted(read_text(note), mentions), mentions)
+
+
+def _mentions(path: Path) -> Iterator[Mention]:
+    for number, line in read_lines(path):
+        if match := _MENTION.fullmatch(line):
+            kind, offsets, quote = match.groups()
+            pairs = (pair.split() for pair in offsets.split(";"))
+            yield Mention(number, kind, [(int(start), int(end)) for start, end in pairs], quote)
+        elif line.strip() and not _OTHER.match(line):
+            raise fault(path, number, "expected `T1<tab>TYPE START END<tab>TEXT` or another brat annotation")

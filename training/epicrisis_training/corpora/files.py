@@ -1,0 +1,34 @@
+"""Reading corpus files. Corpora hold PHI, so an error gives a place and a cause and quotes nothing."""
+
+import re
+from pathlib import Path
+
+from epicrisis_shared.errors import DataError
+
+BOM = "\ufeff"
+
+
+def fault(path: Path, line: int | None, cause: str) -> DataError:
+    return DataError(f"{path}, line {line}: {cause}." if line else f"{path}: {cause}.")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise fault(path, None, f"cannot be read ({error.strerror})") from None
+
+
+def read_text(path: Path) -> str:
+    """With its byte order mark and line ends as they are."""
+    data = read_bytes(path)
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    raise fault(path, line, "not UTF-8; convert the file")
+
+
+def read_lines(path: Path) -> list[tuple[int, str]]:
+    """Numbered from 1. `str.splitlines` would also split at form feeds and other characters of a note."""
+    return list(enumerate(re.split(r"\r\n?|\n", read_text(path).removeprefix(BOM)), 1))
