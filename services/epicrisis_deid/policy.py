@@ -56,7 +56,7 @@ def allowed(note: SearchableText, unions: Sequence[Union], terms: Sequence[str])
     text = note.text
     mentions = sorted(note.find((term, "") for term in terms))
     starts = [mention.start for mention in mentions]
-    furthest: list[Span] = list(accumulate(mentions, lambda a, b: b if b.end > a.end else a))
+    furthest = list(accumulate(mentions, _reaching_further))
     kept = set()
     for union in unions:
         start, end = _without_punctuation(text, union.span)
@@ -64,6 +64,10 @@ def allowed(note: SearchableText, unions: Sequence[Union], terms: Sequence[str])
         if place >= 0 and (mention := furthest[place]).end >= end and _may_be_allowed(text, union, mention):
             kept.add(union.span)
     return kept
+
+
+def _reaching_further(first: Span, second: Span) -> Span:
+    return second if second.end > first.end else first
 
 
 def _may_be_allowed(text: str, union: Union, mention: Span) -> bool:

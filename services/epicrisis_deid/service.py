@@ -1,29 +1,118 @@
 """De-identification: a request in, a reply out."""
 
+from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 
+from epicrisis_deid import policy, rewriting
+from epicrisis_deid.formats import check_plain_text
+from epicrisis_deid.language import Languages
+from epicrisis_deid.names import find_known, find_repeats
 from epicrisis_deid.settings import DeidSettings
+from epicrisis_deid.structured import StructuredFinder
+from epicrisis_deid.surrogates import stand_ins
+from epicrisis_deid.terms import SearchableText
+from epicrisis_deid.union import Finding, Source, unite
 from epicrisis_shared.bundle import Bundle
-from epicrisis_shared.schemas.deidentify import DeidentifyReply, DeidentifyRequest, Entity
+from epicrisis_shared.errors import BundleError, InvalidRequestError, ProcessingError
+from epicrisis_shared.schemas.deidentify import PHI_TYPES, DeidentifyReply, DeidentifyRequest, Entity
+from epicrisis_shared.spans import Span
 from epicrisis_shared.tagging.tagger import Tagger
-from epicrisis_shared.text import normalize
+from epicrisis_shared.text import normalize, utf16_offsets
 
 DEFAULT_BUNDLE = Path(__file__).parent / "bundle"
 
 
 class Deidentifier:
+    """Safe to share between threads."""
+
     def __init__(self, bundle: Bundle | None = None, settings: DeidSettings | None = None) -> None:
         self.bundle = bundle or Bundle.open(DEFAULT_BUNDLE)
-        self._tagger = Tagger(self.bundle, settings or DeidSettings())
+        _check_bundle(self.bundle)
+        settings = settings or DeidSettings()
+        self._secret = settings.surrogate_secret
+        self._languages = Languages(self.bundle.manifest.languages)
+        self._structured = StructuredFinder()
+        self._tagger = Tagger(self.bundle, settings)
         self.device = self._tagger.device
 
     def deidentify(self, request: DeidentifyRequest) -> DeidentifyReply:
+        """Raises `InvalidRequestError` for a refusal and `ProcessingError` for any other failure."""
+        try:
+            return self._deidentify(request)
+        except (InvalidRequestError, KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:  # A panic in the tokenizer is not an Exception.
+            kind = type(error).__name__
+        # Raised out here so that it has no context: the first error's message may quote the note.
+        raise ProcessingError(f"The document could not be de-identified ({kind}).")
+
+    def _deidentify(self, request: DeidentifyRequest) -> DeidentifyReply:
+        if request.mode == "surrogate" and request.patient_id is not None and not self._secret:
+            raise InvalidRequestError(
+                "Surrogates for a `patient_id` need a secret: set EPICRISIS_SURROGATE_SECRET on the server."
+            )
         note = normalize(request.text)
-        pieces, entities, position = [], [], 0
-        for span in self._tagger.tag(note.text):
-            start, end = note.to_original(span.start, span.end)
-            pieces += [request.text[position:start], f"[{span.type}]"]
-            entities.append(Entity(start=start, end=end, type=span.type, score=span.score))
-            position = end
-        text = "".join(pieces) + request.text[position:]
-        return DeidentifyReply(text=text, entities=entities, model=self.bundle.manifest.name)
+        check_plain_text(note.text)
+        self._languages.check(note.text, request.language)
+
+        spans = self._spans_to_hide(note.text, request)
+        located = rewriting.in_original(note, spans)
+        if request.mode == "mask":
+            replacements = [rewriting.mask(request.text, span) for span in located]
+        elif request.mode == "surrogate":
+            replacements = self._surrogates(note.text, spans, request)
+        else:
+            replacements = [rewriting.tag(span) for span in spans]
+        return DeidentifyReply(
+            text=rewriting.rewrite(request.text, located, replacements),
+            entities=_entities(located, request),
+            model=self.bundle.manifest.name,
+        )
+
+    def _spans_to_hide(self, text: str, request: DeidentifyRequest) -> list[Span]:
+        note = SearchableText(text)
+        findings = [Finding(span, Source.MODEL) for span in self._tagger.tag(text)]
+        findings += self._structured.find(text)
+        findings += [Finding(span, Source.REPEAT) for span in find_repeats(note, [f.span for f in findings])]
+        findings += [
+            Finding(span, Source.KNOWN) for span in find_known(note, _plain(request.known_identifiers))
+        ]
+        unions = unite(text, findings)
+
+        kept = policy.allowed(note, unions, _plain(request.allow)) if request.allow else set()
+        if request.policy == "safe_harbor":
+            kept |= policy.kept_by_safe_harbor(text, unions, date.today())
+        return [union.span for union in unions if union.span not in kept]
+
+    def _surrogates(self, text: str, spans: Sequence[Span], request: DeidentifyRequest) -> list[str]:
+        offered = stand_ins(
+            text,
+            spans,
+            language=self._languages.choose(text, request.language),
+            secret=self._secret.get_secret_value().encode() if self._secret else None,
+            patient_id=request.patient_id,
+        )
+        return [stand_in or rewriting.tag(span) for span, stand_in in zip(spans, offered, strict=True)]
+
+
+def _check_bundle(bundle: Bundle) -> None:
+    manifest = bundle.manifest
+    if manifest.task != "deidentify" or not set(manifest.labels) <= set(PHI_TYPES):
+        raise BundleError(
+            f"The bundle {bundle.folder} is not a de-identifier: its task must be `deidentify`, "
+            f"and its labels among {', '.join(PHI_TYPES)}."
+        )
+
+
+def _plain(terms: Sequence[str]) -> list[str]:
+    return [normalize(term).text for term in terms]
+
+
+def _entities(spans: Sequence[Span], request: DeidentifyRequest) -> list[Entity]:
+    offset = utf16_offsets(request.text) if request.offsets == "utf16" else int
+    return [
+        Entity(start=offset(span.start), end=offset(span.end), type=span.type, score=round(span.score, 4))
+        for span in spans
+        if span.start < span.end
+    ]
