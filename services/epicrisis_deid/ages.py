@@ -96,7 +96,7 @@ def age_in_years(text: str) -> float | None:
     for token in reversed(tokens):
         if token.word in _PER_YEAR:
             per_year = _PER_YEAR[token.word]
-        elif not _FILLER.fullmatch(token.word):
+        elif token.value is not None or not _FILLER.fullmatch(token.word):
             value = _decade(token.word) if token.value is None else token.value
             if value is None:
                 return None
