@@ -15,22 +15,26 @@ import pytest
 
 EPICRISIS = (sys.executable, "-m", "epicrisis")
 
-# The same command, but its model fails on cue with an error that quotes the note.
+# The same command, but its service or its model fails on cue with an error that quotes the note.
 _FAULTY = """
 from epicrisis.cli import main
+from epicrisis_deid.service import Deidentifier
 from epicrisis_shared.tagging.tagger import Tagger
 
 class Panic(BaseException):
     pass
 
+def deidentify(self, request, real=Deidentifier.deidentify):
+    if "CRASH" in request.text:
+        raise RuntimeError(request.text) from KeyError(request.text)
+    return real(self, request)
+
 def tag(self, text, real=Tagger.tag):
-    if "CRASH" in text:
-        raise RuntimeError(text) from KeyError(text)
     if "PANIC" in text:
         raise Panic(text)
     return real(self, text)
 
-Tagger.tag = tag
+Deidentifier.deidentify, Tagger.tag = deidentify, tag
 main()
 """
 
