@@ -1,5 +1,6 @@
 """The one ONNX runner: int8 on CPU, fp16 in batches on CUDA."""
 
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -96,10 +97,10 @@ class Batcher:
                     future.set_result(output)
 
 
-def pad(sequences: Sequence[Inputs]) -> dict[str, NDArray[Any]]:
+def pad(sequences: Sequence[Inputs], multiple: int = 1) -> dict[str, NDArray[Any]]:
     """Stacks sequences, filled out with zeros, and adds their `attention_mask`."""
     lengths = np.array([_length(inputs) for inputs in sequences])
-    mask = np.arange(lengths.max()) < lengths[:, None]
+    mask = np.arange(math.ceil(lengths.max() / multiple) * multiple) < lengths[:, None]
     batch: dict[str, NDArray[Any]] = {"attention_mask": mask.astype(np.int64)}
     for name, example in sequences[0].items():
         batch[name] = np.zeros(mask.shape + example.shape[1:], example.dtype)

@@ -1,0 +1,163 @@
+import json
+from itertools import product
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+from typer.testing import CliRunner
+
+from epicrisis import Pipeline
+from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.errors import BundleError, ConfigurationError
+from epicrisis_shared.runner import RunnerSettings, open_graph, run_batch
+from epicrisis_shared.tagging.encoding import TextEncoder
+from epicrisis_shared.tagging.tagger import Tagger
+from epicrisis_training import graphs
+from epicrisis_training.cli import app
+from epicrisis_training.encoders import load_pretrained
+from epicrisis_training.ner.data import TrainingData
+from epicrisis_training.ner.examples import to_tensors
+from epicrisis_training.ner.heads import CrfHead
+from epicrisis_training.ner.network import TaggerNetwork
+from epicrisis_training.ner.recipe import Corpus, Recipe
+from epicrisis_training.ner.train import Trainer, train_tagger
+
+LABELS = {"PAT*": "NAME", "CITY": "LOCATION"}
+NOTE = "Today Flo Ruiz came from Bonn with pain."
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def found(folder, text):
+    spans = Tagger(Bundle.open(folder), RunnerSettings()).tag(text)
+    return [(text[span.start : span.end], span.type) for span in spans]
+
+
+@pytest.fixture(scope="module")
+def recipe(corpus, make_encoder):
+    encoder = make_encoder("roberta", "bpe")
+    train = [Corpus(path=corpus, augment=0.3)]
+    return Recipe(
+        encoder=encoder, layers=1, epochs=3, batch_tokens=256, learning_rate=1e-3, labels=LABELS, train=train
+    )
+
+
+@pytest.fixture(scope="module")
+def trained(corpus, make_encoder, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    (folder / "recipe.toml").write_text(
+        "layers = 1\nvocabulary = 60\nbatch_tokens = 256\nlearning_rate = 1e-3"
+    )
+    run(
+        *("train", "ner", "--data", corpus, "--data", corpus, "--dev", corpus, "--out", folder / "site"),
+        *("--config", folder / "recipe.toml", "--encoder", make_encoder("bert", "wordpiece"), "--epochs", 2),
+        *("--label", "PAT*=NAME", "--label", "CITY=LOCATION"),
+    )
+    return folder / "site"
+
+
+def test_a_trained_bundle_serves(trained):
+    reply = Pipeline(models=[trained]).deidentify(NOTE)
+    assert (reply.text, reply.model) == ("Today [NAME] came from [LOCATION] with pain.", "site")
+    manifest = Bundle.open(trained).manifest
+    assert (manifest.languages, manifest.scores["notes.jsonl"]["f1"]) == (["en"], 1)
+    assert not trained.with_name("site.checkpoint").exists()
+
+
+def test_evaluate_reports_each_type_through_the_bundles_label_map(trained, corpus):
+    scores = json.loads(run("evaluate", "--model", trained, "--data", corpus, "--json"))
+    assert {name: (row["f1"], row["support"]) for name, row in scores["types"].items()} == {
+        "LOCATION": (1, 200),
+        "NAME": (1, 200),
+    }
+
+
+def test_the_torch_network_can_be_rebuilt_from_a_bundle(trained):
+    bundle = Bundle.open(trained)
+    config = transformers.AutoConfig.from_pretrained(bundle.file("encoder.json"))
+    network = TaggerNetwork(transformers.AutoModel.from_config(config, add_pooling_layer=False), 5).eval()
+    graphs.read_weights(bundle.file(graphs.WEIGHTS), network)
+    encoder = TextEncoder.load(bundle)
+    inputs = [encoder.inputs(encoder.encode(NOTE), slice(None))]
+    served = torch.tensor(run_batch(open_graph(bundle, "cuda.onnx"), inputs)[0]).float()
+    torch.testing.assert_close(network(**to_tensors(inputs, "cpu"))[0], served, atol=0.05, rtol=0)
+
+
+def test_a_linear_head_on_another_architecture(recipe, tmp_path):
+    train_tagger(recipe.model_copy(update={"head": "linear"}), Path(), tmp_path / "model")
+    assert found(tmp_path / "model", NOTE) == [("Flo Ruiz", "NAME"), ("Bonn", "LOCATION")]
+
+
+def test_graphs_that_disagree_with_torch_are_not_written(recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(graphs, "_EMBEDDING_LEVELS", 0.1)
+    with pytest.raises(BundleError, match="disagrees with torch"):
+        train_tagger(recipe, Path(), tmp_path / "model")
+    assert [path.name for path in tmp_path.iterdir()] == ["model.checkpoint"]
+
+
+def test_resuming_gives_the_same_weights_as_an_unbroken_run(recipe, tmp_path):
+    recipe = recipe.model_copy(update={"epochs": 2, "checkpoint_seconds": 0})
+    data = TrainingData(recipe, Path())
+    unbroken = Trainer(recipe, data)
+    unbroken.fit(tmp_path / "unbroken")
+
+    calls = iter(range(15))
+
+    def interrupt(*_):
+        if next(calls, None) is None:
+            raise KeyboardInterrupt
+
+    broken = Trainer(recipe, data)
+    broken.head.register_forward_hook(interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        broken.fit(tmp_path / "broken")
+    assert (tmp_path / "broken").stat().st_mode & 0o777 == 0o600
+    resumed = Trainer(recipe, data)
+    resumed.fit(tmp_path / "broken")
+    torch.testing.assert_close(resumed.model.state_dict(), unbroken.model.state_dict(), atol=1e-5, rtol=0)
+
+    with pytest.raises(ConfigurationError, match="another recipe"):
+        Trainer(recipe.model_copy(update={"seed": 1}), data).fit(tmp_path / "broken")
+
+
+def test_the_crf_sums_over_every_path_and_ignores_padding():
+    torch.manual_seed(0)
+    head, scores = CrfHead(types=1), torch.randn(1, 4, 3)
+    head.transitions.data = torch.randn(3, 3)
+    paths = [list(path) for path in product(range(3), repeat=3)]
+    totals = [scores[0, range(3), path].sum() + head.transitions[path[:-1], path[1:]].sum() for path in paths]
+    present = torch.tensor([[True, True, True, False]])
+    torch.testing.assert_close(head.log_partition(scores, present)[0], torch.stack(totals).logsumexp(0))
+    assert head(scores, torch.ones(1, 4, 3, dtype=torch.bool), present) == 0
+
+
+def test_unmapped_labels_are_named_before_training_starts(recipe):
+    with pytest.raises(ConfigurationError, match="include CITY, PATIENT"):
+        TrainingData(recipe.model_copy(update={"labels": {}}), Path())
+
+
+def test_a_misspelt_recipe_key_is_refused(tmp_path):
+    (tmp_path / "recipe.toml").write_text("epoch = 3")
+    with pytest.raises(ConfigurationError, match="epoch: Extra inputs"):
+        Recipe.load(tmp_path / "recipe.toml", {})
+
+
+def test_export_refuses_an_encoder_without_a_classifier(recipe, tmp_path):
+    with pytest.raises(ConfigurationError, match="not a token classifier"):
+        run("export", recipe.encoder, "--out", tmp_path / "model", "--language", "en")
+
+
+def test_a_hub_classifier_becomes_a_bundle(tmp_path):
+    try:
+        load_pretrained("dslim/bert-base-NER", layers=1)
+    except ConfigurationError:
+        pytest.skip("dslim/bert-base-NER cannot be downloaded")
+    labels = ("--label", "PER=NAME", "--label", "MISC=O", "--label", "*=LOCATION")
+    run("export", "dslim/bert-base-NER", "--out", tmp_path / "bert", "--language", "en", *labels)
+    text = "Wolfgang Hartnell, a German, lives in New York."
+    assert found(tmp_path / "bert", text) == [("Wolfgang Hartnell", "NAME"), ("New York", "LOCATION")]

@@ -1,0 +1,119 @@
+"""The `train`, `evaluate` and `export` commands. Each imports what it needs only when it runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epicrisis_shared.errors import ConfigurationError
+
+app = typer.Typer()
+train = typer.Typer(help="Train a model and write it as a bundle.", no_args_is_help=True)
+app.add_typer(train, name="train")
+
+Out = Annotated[Path, typer.Option(help="The bundle's folder.")]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option("--label", help="FROM=TO renames a label; FROM may hold *, and TO may be O. Repeatable."),
+]
+Config = Annotated[Path | None, typer.Option(help="A recipe in TOML.")]
+
+
+@train.command()
+def ner(
+    out: Out,
+    data: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="A corpus; repeatable. If the recipe lists corpora: the folder its paths start from."
+        ),
+    ] = None,
+    dev: Annotated[
+        list[Path] | None, typer.Option(help="A corpus to score after each epoch. Repeatable.")
+    ] = None,
+    config: Config = None,
+    label: Labels = None,
+    language: Annotated[
+        list[str] | None, typer.Option(help="A language that the model covers. Repeatable.")
+    ] = None,
+    task: Annotated[str | None, typer.Option(help="The service that takes the bundle.")] = None,
+    encoder: Annotated[str | None, typer.Option(help="A Hub model's name or a local folder.")] = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+) -> None:
+    """Train a token tagger. Run the same command again to resume after an interruption."""
+    from epicrisis_training.ner.recipe import Corpus, Recipe
+
+    overrides = {"languages": language, "task": task, "encoder": encoder, "epochs": epochs, "seed": seed}
+    recipe, paths, root = Recipe.load(config, overrides), data or [], Path()
+    recipe.labels = _label_map(label, recipe.labels)
+    if recipe.train or (recipe.synthetic and recipe.synthetic.prose):
+        if len(paths) != 1:
+            raise ConfigurationError(
+                "The recipe lists its corpora, so give one --data: the folder that holds them."
+            )
+        [root] = paths
+    else:
+        recipe.train = [Corpus(path=path) for path in paths]
+    if not recipe.train and not recipe.synthetic:
+        raise ConfigurationError("There is nothing to train on. Pass --data.")
+    recipe.dev += [Corpus(path=path.resolve()) for path in dev or ()]
+    with _train_extra():
+        from epicrisis_training.ner.train import train_tagger
+    typer.echo(f"Wrote {out}. Scores: {train_tagger(recipe, root, out).scores}")
+
+
+@app.command()
+def evaluate(
+    model: Annotated[Path, typer.Option(help="A tagger bundle.")],
+    data: Annotated[list[Path], typer.Option(help="A labelled corpus. Repeatable.")],
+    label: Labels = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+) -> None:
+    """Score a tagger per type. The corpus's labels go through the label map that it was trained with."""
+    from epicrisis_shared.bundle import Bundle
+    from epicrisis_shared.runner import RunnerSettings
+    from epicrisis_shared.tagging.tagger import Tagger
+    from epicrisis_training.corpora import read_corpus
+    from epicrisis_training.metrics import format_table, score_spans
+
+    bundle = Bundle.open(model)
+    labels = _label_map(label, bundle.manifest.recipe.get("labels", {}))
+    documents = [document.relabelled(labels).normalized() for path in data for document in read_corpus(path)]
+    scores = score_spans(documents, Tagger(bundle, RunnerSettings()).tag)
+    typer.echo(scores.model_dump_json() if json else format_table(scores))
+
+
+@app.command()
+def export(
+    classifier: Annotated[str, typer.Argument(help="A token classifier: a Hub name or a local folder.")],
+    out: Out,
+    language: Annotated[list[str], typer.Option(help="A language that the model covers. Repeatable.")],
+    label: Labels = None,
+    task: Annotated[str, typer.Option(help="The service that takes the bundle.")] = "deidentify",
+) -> None:
+    """Turn an existing token classifier into a bundle."""
+    with _train_extra():
+        from epicrisis_training.ner.convert import convert_classifier
+    manifest = convert_classifier(classifier, out, task, language, _label_map(label, {}))
+    typer.echo(f"Wrote {out}, which tags {', '.join(manifest.labels)}. Scores: {manifest.scores}")
+
+
+def _label_map(options: list[str] | None, fallback: dict[str, str]) -> dict[str, str]:
+    pairs = [option.partition("=") for option in options or ()]
+    if not all(all(pair) for pair in pairs):
+        raise ConfigurationError("--label takes FROM=TO, as in --label PER=NAME.")
+    given = {source: target for source, _, target in pairs}
+    return given | {source: target for source, target in fallback.items() if source not in given}
+
+
+@contextmanager
+def _train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ConfigurationError(
+            f"{error.name} is missing. Install Epicrisis with its `train` extra."
+        ) from None

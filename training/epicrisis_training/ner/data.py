@@ -1,0 +1,106 @@
+"""The documents of each epoch."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import get_args
+
+from epicrisis_shared.bundle import DataCredit
+from epicrisis_shared.errors import ConfigurationError, DataError
+from epicrisis_shared.schemas.deidentify import PhiType
+from epicrisis_shared.tagging.lexicon import Lexicon
+from epicrisis_training.corpora import read_corpus
+from epicrisis_training.documents import OUTSIDE, UNKNOWN, Document, Piece
+from epicrisis_training.ner.recipe import Corpus, Recipe
+from epicrisis_training.synthetic.generator import CREDITS, Generator, ProseSource
+from epicrisis_training.synthetic.lists import REGIONS
+from epicrisis_training.synthetic.prose import read_texts
+from epicrisis_training.synthetic.styles import restyle
+
+
+class TrainingData:
+    def __init__(self, recipe: Recipe, root: Path) -> None:
+        self._recipe = recipe
+        self.corpora = [(corpus, _read(corpus, root)) for corpus in recipe.train]
+        self.dev = {
+            _name(corpus.name, corpus.path): [note.relabelled(recipe.labels) for note in _read(corpus, root)]
+            for corpus in recipe.dev
+        }
+        prose = recipe.synthetic.prose if recipe.synthetic else []
+        sources = [ProseSource(p.language, read_texts(root / p.path, p.field), p.weight) for p in prose]
+        self._generator = Generator(sources) if recipe.synthetic else None
+
+        documents = [document for _, documents in self.corpora for document in documents]
+        types = {span.type for note in documents for span in note.relabelled(recipe.labels).spans} - {UNKNOWN}
+        self.types = sorted(types | set(get_args(PhiType) if self._generator else ()))
+        if not self.types:
+            raise DataError("The training data holds no labelled span.")
+        check_types(recipe.task, self.types)
+        stated = {document.language for document in documents if document.language}
+        self.languages = recipe.languages or sorted(stated | set(REGIONS if self._generator else ()))
+        if not self.languages:
+            raise ConfigurationError("The training data does not state its language. Pass --language.")
+        self.credits = [
+            DataCredit(name=_name(s.name, s.path), licence=s.licence) for s in (*recipe.train, *prose)
+        ]
+        self.credits += CREDITS if self._generator else []
+
+    def lexicon(self) -> Lexicon:
+        return self._generator.lexicon() if self._generator else Lexicon.build()
+
+    def epoch(self, number: int) -> Iterator[tuple[Document, float]]:
+        """Each document, with the share of its empty windows to keep. The same at every call."""
+        seed = f"{self._recipe.seed}/{number}"
+        random = Random(seed)
+        for corpus, documents in self.corpora:
+            mentions = _mentions(documents)
+            for document in documents * corpus.repeat:
+                if random.random() < corpus.augment:
+                    document = restyle(_swap_mentions(document, mentions, random), random, strength=0.4)
+                yield document.relabelled(self._recipe.labels), corpus.keep_empty
+        if self._generator and (synthetic := self._recipe.synthetic):
+            yield from (
+                (note, 1) for note in self._generator.notes(synthetic.notes, seed, synthetic.prose_share)
+            )
+
+
+def check_types(task: str, types: Sequence[str]) -> None:
+    if task == "deidentify" and (others := sorted(set(types) - set(get_args(PhiType)))):
+        raise ConfigurationError(
+            f"A de-identifier's types are {', '.join(get_args(PhiType))}, but the labels include "
+            f"{', '.join(others)}. Map each to one of those or to O with --label FROM=TO, "
+            "or set another --task."
+        )
+
+
+def _name(name: str | None, path: Path) -> str:
+    return name or path.resolve().name
+
+
+def _read(corpus: Corpus, root: Path) -> list[Document]:
+    documents = read_corpus(root / corpus.path, corpus.format)
+    return [replace(note, language=note.language or corpus.language).normalized() for note in documents]
+
+
+def _shape(piece: Piece) -> tuple[str, bool]:
+    # One label can cover both towns and postcodes, which do not stand in for each other.
+    return piece.type, piece.text[:1].isdigit()
+
+
+def _mentions(documents: Sequence[Document]) -> dict[tuple[str, bool], list[Piece]]:
+    mentions = defaultdict(list)
+    for piece in dict.fromkeys(piece for document in documents for piece in document.pieces()):
+        mentions[_shape(piece)].append(piece)
+    return mentions
+
+
+def _swap_mentions(
+    document: Document, mentions: dict[tuple[str, bool], list[Piece]], random: Random
+) -> Document:
+    pieces = (
+        random.choice(mentions[_shape(piece)]) if piece.type != OUTSIDE and random.random() < 0.7 else piece
+        for piece in document.pieces()
+    )
+    return Document.join(pieces, document.language)

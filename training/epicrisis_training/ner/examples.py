@@ -1,0 +1,76 @@
+"""Documents as batches of labelled windows."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from epicrisis_shared.runner import Inputs, pad
+from epicrisis_shared.tagging.encoding import Encoded, TextEncoder
+from epicrisis_training.documents import UNKNOWN, Document
+
+# torch builds a kernel for each new shape, so batches come in few lengths.
+LENGTH_STEP = 8
+# Word lists are never complete, so the model also sees words without their flags.
+_FLAG_DROPOUT = 0.08
+
+
+class Example(NamedTuple):
+    inputs: Inputs
+    targets: Inputs
+    """For each unit, its `heads` token and its `allowed` tags."""
+
+
+def allowed_tags(document: Document, encoded: Encoded, types: Sequence[str]) -> NDArray[np.bool_]:
+    allowed = np.zeros((len(encoded.heads), 2 * len(types) + 1), bool)
+    allowed[:, 0] = True
+    # Where spans overlap the longer wins, and a decided one wins over an undecided one.
+    for span in sorted(document.spans, key=lambda span: (span.type != UNKNOWN, span.end - span.start)):
+        first, last = encoded.ends.searchsorted(span.start, "right"), encoded.starts.searchsorted(span.end)
+        allowed[first:last] = span.type == UNKNOWN
+        if span.type != UNKNOWN and first < last:
+            begin = 2 * types.index(span.type) + 1
+            allowed[first, begin] = allowed[first + 1 : last, begin + 1] = True
+    return allowed
+
+
+def make_examples(
+    documents: Iterable[tuple[Document, float]],
+    encoder: TextEncoder,
+    types: Sequence[str],
+    random: np.random.Generator,
+) -> Iterator[Example]:
+    for document, keep_empty in documents:
+        encoded = encoder.encode(document.text)
+        allowed = allowed_tags(document, encoded, types)
+        dropped = random.random(len(encoded.heads) + 1) < _FLAG_DROPOUT
+        encoded.cues[dropped[encoded.heads.searchsorted(np.arange(len(encoded.ids)), "right")], 2] = 0
+        for tokens, _ in encoder.windows(len(encoded.ids)):
+            units = slice(*encoded.heads.searchsorted([tokens.start, tokens.stop]))
+            if units.start < units.stop and (not allowed[units, 0].all() or random.random() < keep_empty):
+                heads = encoded.heads[units] - tokens.start + len(encoder.prefix)
+                yield Example(encoder.inputs(encoded, tokens), {"heads": heads, "allowed": allowed[units]})
+
+
+def make_batches(
+    examples: Iterable[Example], budget: int, random: np.random.Generator
+) -> list[list[Example]]:
+    """Shuffled batches of like length, so that little is padding."""
+    by_length = defaultdict(list)
+    for example in examples:
+        by_length[math.ceil(len(example.inputs["input_ids"]) / LENGTH_STEP) * LENGTH_STEP].append(example)
+    batches = []
+    for length, group in by_length.items():
+        order = random.permutation(len(group))
+        size = max(1, budget // length)
+        batches += [[group[n] for n in order[first : first + size]] for first in range(0, len(group), size)]
+    return [batches[n] for n in random.permutation(len(batches))]
+
+
+def to_tensors(sequences: Sequence[Inputs], device: torch.device, multiple: int = 1) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in pad(sequences, multiple).items()}
