@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from threading import Lock
 
 import stopwordsiso
@@ -55,31 +56,33 @@ class Languages:
 
     def _uncovered_language(self, text: str) -> str | None:
         """That of half the note or of two passages in a row. A patient's quoted words are fewer."""
+        passages = _PASSAGE.findall(text)
+        doubtful = [_in_other_script(passage) or bool(self._suspects(passage)) for passage in passages]
+        # Doubts that could not add up to a refusal do not need the classifier.
+        if 2 * sum(doubtful) < len(passages) - 1 and not any(map(all, pairwise(doubtful))):
+            return None
         sizes: Counter[str] = Counter()
         previous = None
-        for passage in _PASSAGE.findall(text):
-            if language := self._judge(passage):
-                if language == previous:
-                    return language
+        for passage, doubt in zip(passages, doubtful, strict=True):
+            language = self._judge(passage) if doubt else None
+            if language and language == previous:
+                return language
+            if language:
                 sizes[language] += len(passage)
             previous = language
         return sizes.most_common(1)[0][0] if 2 * sizes.total() > len(text.strip()) else None
 
     def _judge(self, passage: str) -> str | None:
         """A classifier alone takes drug lists and names for any language, so script or words must agree."""
-        letters = 0 if passage.isascii() else len(_OTHER_SCRIPT.findall(passage))
-        other_script = letters >= max(_LEAST_SCRIPT_LETTERS, len(passage) / 2)
-        suspects = self._suspects(passage)
-        if not suspects and not other_script:
-            return None
         with _LOADING:
             classifier = _classifier()
         ranking: list[tuple[str, float]] = classifier.rank(passage)
         language, probability = ranking[0]
         covered = sum(p for code, p in ranking if _NEIGHBOURS.get(code, code) in self._function_words)
-        if other_script:
+        if _in_other_script(passage):
             return language if probability > covered else None
-        return language if language in suspects and probability - covered >= _LEAST_LEAD else None
+        is_sure = probability - covered >= _LEAST_LEAD
+        return language if is_sure and language in self._suspects(passage) else None
 
     def _suspects(self, passage: str) -> set[str]:
         """Uncovered languages whose function words are about as many here as any covered one's."""
@@ -91,6 +94,11 @@ class Languages:
         most = max(len(words & own) for own in self._function_words.values())
         codes = {code for word in telling for code in self._languages_of[word]}
         return {code for code in codes if len(words & _FUNCTION_WORDS[code]) >= most - 1}
+
+
+def _in_other_script(passage: str) -> bool:
+    letters = 0 if passage.isascii() else len(_OTHER_SCRIPT.findall(passage))
+    return letters >= max(_LEAST_SCRIPT_LETTERS, len(passage) / 2)
 
 
 def _primary(language: str) -> str:
