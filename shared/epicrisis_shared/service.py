@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic, ParamSpec, Protocol, TypeVar
 
 from pydantic import BaseModel
@@ -75,7 +74,7 @@ class LocalTransport:
         return contain(method, request)
 
     def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]:
-        return list(self._pool.map(partial(_attempt, self.call, route), requests))
+        return list(self._pool.map(lambda request: _attempt(self.call, route, request), requests))
 
     def models(self) -> list[ModelInfo]:
         return [ModelInfo(**self._service.bundle.manifest.model_dump(), device=self._service.device)]
