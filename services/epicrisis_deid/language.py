@@ -46,10 +46,8 @@ class Languages:
         elif _primary(language) not in self._function_words:
             raise UnsupportedLanguageError(f"This `language` is not supported. {self._covered}")
 
-    def choose(self, text: str, language: str | None) -> str:
-        """The given language, else the covered one whose function words the note uses most."""
-        if language is not None:
-            return _primary(language)
+    def guess(self, text: str) -> str:
+        """The covered language whose function words the note uses most."""
         words = [word for word in text.lower().split() if len(word) > 1]
         lists = self._function_words
         return max(lists, key=lambda code: sum(word in lists[code] for word in words))

@@ -7,13 +7,12 @@ from datetime import date
 from itertools import accumulate, pairwise
 
 from epicrisis_deid import regions
-from epicrisis_deid.ages import age_in_years
+from epicrisis_deid.ages import FIRST_HIDDEN_AGE, age_in_years
 from epicrisis_deid.names import follows_title, is_eponym
 from epicrisis_deid.terms import SearchableText
 from epicrisis_deid.union import Source, Union
 from epicrisis_shared.spans import Span
 
-_FIRST_HIDDEN_AGE = 90
 _REACH = 24
 _LONGEST_KEPT = 80
 _EDGES = " .,;:()+#\"'"
@@ -92,7 +91,7 @@ def _is_harmless(text: str, spans: Sequence[Span], i: int, today: date) -> bool:
             return True
         case "AGE":
             age = age_in_years(text[span.start : span.end])
-            return age is not None and age < _FIRST_HIDDEN_AGE and not _is_fragment(text, span)
+            return age is not None and age < FIRST_HIDDEN_AGE and not _is_fragment(text, span)
         case "DATE":
             return _is_recent_year(text, span, today) and not _touches_date(text, spans, i)
         case "LOCATION":
@@ -104,16 +103,16 @@ def _is_harmless(text: str, spans: Sequence[Span], i: int, today: date) -> bool:
 def _is_recent_year(text: str, span: Span, today: date) -> bool:
     around = _YEAR_RANGE.search(text, max(span.start - 7, 0), span.end + 9)
     if around and around.start() <= span.start and span.end <= around.end():
-        return today.year - min(int(around[1]), int(around[2])) < _FIRST_HIDDEN_AGE
+        return today.year - min(int(around[1]), int(around[2])) < FIRST_HIDDEN_AGE
     match = _BARE_YEAR.fullmatch(text, span.start, span.end)
     if not match or _is_fragment(text, span):
         return False
     if match[1]:
-        return today.year - int(match[1]) < _FIRST_HIDDEN_AGE
+        return today.year - int(match[1]) < FIRST_HIDDEN_AGE
     years_ago = (today.year - int(match[2])) % 100
     # A birth in '21 may be a century older than it looks.
     may_be_centenarian = years_ago < 20 and _stands_before(_BIRTH_BEFORE, text, span)
-    return years_ago < _FIRST_HIDDEN_AGE and not may_be_centenarian
+    return years_ago < FIRST_HIDDEN_AGE and not may_be_centenarian
 
 
 def _touches_date(text: str, spans: Sequence[Span], i: int) -> bool:

@@ -16,6 +16,8 @@ _INFORMAL_COUNTRIES = """
     USA; US; America; UK; Britain; Great Britain; Russia; Turkey; Korea; Holland; UAE; Ivory Coast; Palestine;
     EEUU; EUA; Rusia; Corea; Holanda; Anglaterra; Russland; Grossbritannien
 """
+# Spanish names of countries that a note more likely uses for a town.
+_LIKELY_TOWNS = {"granada", "guadalupe", "santalucia", "santaelena", "sanbartolome"}
 
 
 def is_country(name: str) -> bool:
@@ -27,7 +29,9 @@ def is_state(name: str) -> bool:
 
 
 def is_state_code(name: str) -> bool:
-    return name.replace(".", "").upper() in _state_codes()
+    # VIC is an Australian state, and Vic a Catalan town.
+    is_word = len(name) > 2 and name.isalpha() and not name.isupper()
+    return not is_word and name.replace(".", "").upper() in _state_codes()
 
 
 @cache
@@ -36,7 +40,9 @@ def _countries() -> frozenset[str]:
 
     kinds = ["name", "common_name", "official_name"]
     names = [name for country in pycountry.countries for k in kinds if (name := getattr(country, k, None))]
-    return frozenset([*_keys(names, "iso3166-1"), *map(key_of, _INFORMAL_COUNTRIES.split(";"))])
+    return (
+        frozenset([*_keys(names, "iso3166-1"), *map(key_of, _INFORMAL_COUNTRIES.split(";"))]) - _LIKELY_TOWNS
+    )
 
 
 @cache

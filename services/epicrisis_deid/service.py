@@ -35,6 +35,9 @@ class Deidentifier:
         self._structured = StructuredFinder()
         self._tagger = Tagger(self.bundle, settings)
         self.device = self._tagger.device
+        # A general name tagger knows no dates or ages. Serving it must not let them through.
+        self._missing_types = set(PHI_TYPES) - set(self.bundle.manifest.labels)
+        self._backup = Tagger(Bundle.open(DEFAULT_BUNDLE), settings) if self._missing_types else None
 
     def deidentify(self, request: DeidentifyRequest) -> DeidentifyReply:
         """Raises `InvalidRequestError` for a refusal and `ProcessingError` for any other failure."""
@@ -72,7 +75,10 @@ class Deidentifier:
 
     def _spans_to_hide(self, text: str, request: DeidentifyRequest) -> list[Span]:
         note = SearchableText(text)
-        findings = [Finding(span, Source.MODEL) for span in self._tagger.tag(text)]
+        tagged = self._tagger.tag(text)
+        if self._backup:
+            tagged += [span for span in self._backup.tag(text) if span.type in self._missing_types]
+        findings = [Finding(span, Source.MODEL) for span in tagged]
         findings += self._structured.find(text)
         findings += [Finding(span, Source.REPEAT) for span in find_repeats(note, [f.span for f in findings])]
         findings += [
@@ -89,7 +95,7 @@ class Deidentifier:
         offered = stand_ins(
             text,
             spans,
-            language=self._languages.choose(text, request.language),
+            language=request.language or self._languages.guess(text),
             secret=self._secret.get_secret_value().encode() if self._secret else None,
             patient_id=request.patient_id,
         )

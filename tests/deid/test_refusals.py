@@ -105,4 +105,4 @@ def test_a_bundle_that_covers_french_takes_it():
     ],
 )
 def test_the_language_of_stand_ins_is_the_notes(text, code):
-    assert LANGUAGES.choose(text, None) == code
+    assert LANGUAGES.guess(text) == code

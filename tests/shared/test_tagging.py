@@ -42,10 +42,10 @@ def test_hashes_that_bundles_store_never_change():
     assert split_words("Núñez NUNEZ nunez smith").hashes.tolist() == [561036804] * 3 + [1991252077]
 
 
-def test_a_lexicon_gives_a_bit_for_each_list_that_holds_a_word(tmp_path):
-    Lexicon.build([["Ann", "Rose"], ["Rose", "Lee"]]).save(tmp_path / "lexicon.npz")
-    flags = Lexicon.load(tmp_path / "lexicon.npz").look_up(split_words("ann ROSE Lee fever").hashes)
-    assert flags.tolist() == [1, 3, 2, 0]
+def test_a_lexicon_gives_the_lists_that_hold_a_word_and_its_cluster(tmp_path):
+    Lexicon.build([["Ann", "Rose"], ["Rose", "Lee"]], [{"Lee": 7, "LEE": 8}]).save(tmp_path / "lexicon.npz")
+    rows = Lexicon.load(tmp_path / "lexicon.npz").look_up(split_words("ann ROSE Lee fever").hashes)
+    assert rows.tolist() == [[1, 0], [3, 0], [2, 7], [0, 0]]
 
 
 @quick

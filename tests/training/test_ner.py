@@ -2,6 +2,7 @@ import json
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -12,10 +13,13 @@ from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.errors import BundleError, ConfigurationError
 from epicrisis_shared.runner import RunnerSettings, open_graph, run_batch
 from epicrisis_shared.tagging.encoding import TextEncoder
+from epicrisis_shared.tagging.lexicon import Lexicon
 from epicrisis_shared.tagging.tagger import Tagger
+from epicrisis_shared.tagging.words import split_words
 from epicrisis_training import graphs
 from epicrisis_training.cli import app
 from epicrisis_training.encoders import load_pretrained
+from epicrisis_training.ner.clusters import cluster_words
 from epicrisis_training.ner.data import TrainingData
 from epicrisis_training.ner.examples import to_tensors
 from epicrisis_training.ner.heads import CrfHead
@@ -80,7 +84,8 @@ def test_evaluate_reports_each_type_through_the_bundles_label_map(trained, corpu
 def test_the_torch_network_can_be_rebuilt_from_a_bundle(trained):
     bundle = Bundle.open(trained)
     config = transformers.AutoConfig.from_pretrained(bundle.file("encoder.json"))
-    network = TaggerNetwork(transformers.AutoModel.from_config(config, add_pooling_layer=False), 5).eval()
+    pretrained = transformers.AutoModel.from_config(config, add_pooling_layer=False)
+    network = TaggerNetwork(pretrained, 5, torch.zeros(1, 64), 0).eval()
     graphs.read_weights(bundle.file(graphs.WEIGHTS), network)
     encoder = TextEncoder.load(bundle)
     inputs = [encoder.inputs(encoder.encode(NOTE), slice(None))]
@@ -161,3 +166,14 @@ def test_a_hub_classifier_becomes_a_bundle(tmp_path):
     run("export", "dslim/bert-base-NER", "--out", tmp_path / "bert", "--language", "en", *labels)
     text = "Wolfgang Hartnell, a German, lives in New York."
     assert found(tmp_path / "bert", text) == [("Wolfgang Hartnell", "NAME"), ("New York", "LOCATION")]
+
+
+def test_words_with_like_vectors_share_a_cluster_and_case_is_told_apart(tmp_path):
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in product("abcdefghijklmn", repeat=3)]
+    vectors = random.normal(size=(len(words) + 3, 80))
+    vectors[-2] = vectors[-3]
+    np.savez(tmp_path / "v.npz", words="\n".join([*words, "baker", "welder", "Baker"]), vectors=vectors)
+    clusters = cluster_words([(tmp_path / "v.npz", 5000)], seed=0)
+    baker, welder = Lexicon.build([], clusters.columns).look_up(split_words("BAKER welder").hashes)
+    assert baker[1] == welder[1] != baker[2] > welder[2] == 0

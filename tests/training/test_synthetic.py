@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from epicrisis_shared.spans import Span
-from epicrisis_shared.tagging.words import split_words
 from epicrisis_training.documents import Document, Piece
 from epicrisis_training.synthetic.generator import Generator, ProseSource
 from epicrisis_training.synthetic.prose import Prose, read_texts
@@ -39,9 +38,10 @@ def test_notes_cover_every_type_language_and_style(generator):
     assert not any("{" in note.text for note in notes)
 
 
-def test_the_lexicon_tells_names_and_places_from_ordinary_words(generator):
-    given_name, town, ordinary = generator.lexicon().look_up(split_words("Jennifer Sabadell fever").hashes)
-    assert (given_name & 1, town & 8, ordinary & 64, ordinary & 1) == (1, 8, 64, 0)
+def test_the_word_lists_tell_names_and_places_from_ordinary_words(generator):
+    given, _, _, _, towns, _, jobs, ordinary, *_ = generator.word_lists()
+    assert ("Jennifer" in given, "Sabadell" in towns, "plumber" in jobs, "fever" in ordinary) == (True,) * 4
+    assert "jennifer" not in ordinary
 
 
 def test_identifiers_in_real_prose_are_left_undecided():

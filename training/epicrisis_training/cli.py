@@ -49,7 +49,7 @@ def ner(
     overrides = {"languages": language, "task": task, "encoder": encoder, "epochs": epochs, "seed": seed}
     recipe, paths, root = Recipe.load(config, overrides), data or [], Path()
     recipe.labels = _label_map(label, recipe.labels)
-    if recipe.train or (recipe.synthetic and recipe.synthetic.prose):
+    if recipe.train or recipe.vectors or (recipe.synthetic and recipe.synthetic.prose):
         if len(paths) != 1:
             raise ConfigurationError(
                 "The recipe lists its corpora, so give one --data: the folder that holds them."

@@ -49,7 +49,7 @@ def _fold_case(spec: Spec) -> tuple[Spec, list[int]]:
     for n in sorted(range(len(vocabulary)), key=lambda n: vocabulary[n][1]):
         vocabulary[n][0] = vocabulary[n][0] if n in special else vocabulary[n][0].lower()
         best[vocabulary[n][0]] = n
-    order = sorted(best.values())
+    order = sorted({*best.values(), *special})
     folded = _build(_select(spec, order))
     folded.normalizer = normalizers.Sequence([folded.normalizer, normalizers.Lowercase()])
     # A piece that straddles words ("2019.") would tie their labels together.

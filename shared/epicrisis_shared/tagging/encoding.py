@@ -25,7 +25,7 @@ class Encoded:
 
     ids: Ints
     cues: Ints
-    """For each token, its word's shape, the gap before it, and its word's lexicon flags."""
+    """For each token, its word's shape, the gap before it, and its word's row of the lexicon."""
     heads: Ints
     """For each unit, the token that carries its label."""
     starts: Ints
@@ -72,7 +72,7 @@ class TextEncoder:
         heads = opening[np.diff(word[opening], append=len(words.ends)) > 0]
         gaps = np.zeros_like(ids)
         gaps[heads] = words.gaps[word[heads]]
-        cues = np.stack([words.shapes[word], gaps, self.lexicon.look_up(words.hashes)[word]], axis=1)
+        cues = np.column_stack([words.shapes[word], gaps, self.lexicon.look_up(words.hashes)[word]])
         last_words = np.append(word[heads], len(words.ends))[1:] - 1
         return Encoded(ids, cues, heads, words.starts[word[heads]], words.ends[last_words])
 

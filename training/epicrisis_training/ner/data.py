@@ -13,6 +13,7 @@ from epicrisis_shared.schemas.deidentify import PhiType
 from epicrisis_shared.tagging.lexicon import Lexicon
 from epicrisis_training.corpora import read_corpus
 from epicrisis_training.documents import OUTSIDE, UNKNOWN, Document, Piece
+from epicrisis_training.ner.clusters import cluster_words
 from epicrisis_training.ner.recipe import Corpus, Recipe
 from epicrisis_training.synthetic.generator import CREDITS, Generator, ProseSource
 from epicrisis_training.synthetic.lists import REGIONS
@@ -42,13 +43,17 @@ class TrainingData:
         self.languages = recipe.languages or sorted(stated | set(REGIONS if self._generator else ()))
         if not self.languages:
             raise ConfigurationError("The training data does not state its language. Pass --language.")
+        self.clusters = cluster_words(
+            [(root / file.path, file.words) for file in recipe.vectors], recipe.seed
+        )
         self.credits = [
-            DataCredit(name=_name(s.name, s.path), licence=s.licence) for s in (*recipe.train, *prose)
+            DataCredit(name=_name(s.name, s.path), licence=s.licence)
+            for s in (*recipe.train, *prose, *recipe.vectors)
         ]
         self.credits += CREDITS if self._generator else []
 
     def lexicon(self) -> Lexicon:
-        return self._generator.lexicon() if self._generator else Lexicon.build()
+        return Lexicon.build(self._generator.word_lists() if self._generator else (), self.clusters.columns)
 
     def epoch(self, number: int) -> Iterator[tuple[Document, float]]:
         """Each document, with the share of its empty windows to keep. The same at every call."""

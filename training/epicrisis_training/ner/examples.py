@@ -16,8 +16,8 @@ from epicrisis_training.documents import UNKNOWN, Document
 
 # torch builds a kernel for each new shape, so batches come in few lengths.
 LENGTH_STEP = 8
-# Word lists are never complete, so the model also sees words without their flags.
-_FLAG_DROPOUT = 0.08
+# No lexicon is complete, so the model also sees words without their entries.
+_LEXICON_DROPOUT = 0.08
 
 
 class Example(NamedTuple):
@@ -48,8 +48,8 @@ def make_examples(
     for document, keep_empty in documents:
         encoded = encoder.encode(document.text)
         allowed = allowed_tags(document, encoded, types)
-        dropped = random.random(len(encoded.heads) + 1) < _FLAG_DROPOUT
-        encoded.cues[dropped[encoded.heads.searchsorted(np.arange(len(encoded.ids)), "right")], 2] = 0
+        dropped = random.random(len(encoded.heads) + 1) < _LEXICON_DROPOUT
+        encoded.cues[dropped[encoded.heads.searchsorted(np.arange(len(encoded.ids)), "right")], 2:] = 0
         for tokens, _ in encoder.windows(len(encoded.ids)):
             units = slice(*encoded.heads.searchsorted([tokens.start, tokens.stop]))
             if units.start < units.stop and (not allowed[units, 0].all() or random.random() < keep_empty):

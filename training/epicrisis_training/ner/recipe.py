@@ -48,6 +48,11 @@ class Prose(Source):
     weight: PositiveFloat = 1
 
 
+class Vectors(Source):
+    words: PositiveInt = 300_000
+    """How many of the commonest to use."""
+
+
 class Synthetic(_Section):
     notes: PositiveInt
     """Generated anew for each epoch."""
@@ -59,7 +64,7 @@ class Recipe(_Section):
     task: str = "deidentify"
     name: str | None = None
     languages: list[str] = []
-    seed: int = 0
+    seed: NonNegativeInt = 0
 
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     layers: PositiveInt | None = None
@@ -79,6 +84,7 @@ class Recipe(_Section):
     labels: dict[str, str] = {}
     train: list[Corpus] = []
     dev: list[Corpus] = []
+    vectors: list[Vectors] = []
     synthetic: Synthetic | None = None
 
     @model_validator(mode="after")

@@ -50,7 +50,8 @@ class Trainer:
         if self.device.type == "cpu":
             encoder.set_attn_implementation("eager")  # The fused kernel's backward pass is slow on CPUs.
         self.encoder = TextEncoder(tokenizer, data.lexicon(), recipe.window, recipe.overlap)
-        self.network = TaggerNetwork(encoder, 2 * len(data.types) + 1)
+        centres = torch.from_numpy(data.clusters.centres)
+        self.network = TaggerNetwork(encoder, 2 * len(data.types) + 1, centres, len(data.clusters.columns))
         self.head = HEADS[recipe.head](len(data.types))
         self.model = nn.ModuleList([self.network, self.head]).to(self.device)
 
@@ -79,7 +80,7 @@ class Trainer:
         return digest.hexdigest()
 
     def _batches(self, epoch: int) -> list[list[Example]]:
-        random = np.random.default_rng([abs(self.recipe.seed), epoch])
+        random = np.random.default_rng([self.recipe.seed, epoch])
         examples = make_examples(self.data.epoch(epoch), self.encoder, self.data.types, random)
         return make_batches(examples, self.recipe.batch_tokens, random)
 

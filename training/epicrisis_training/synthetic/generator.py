@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from epicrisis_shared.bundle import DataCredit
-from epicrisis_shared.tagging.lexicon import Lexicon
 from epicrisis_training.corpora import read_corpus
 from epicrisis_training.documents import OUTSIDE, Document, Piece
 from epicrisis_training.synthetic.identifiers import PHI_TYPES, Identifiers
@@ -29,6 +28,7 @@ _SENTENCE_END = re.compile(r"(?<=[a-zà-ü]{4}[.?!] )|(?<=\n)(?!\n)")
 _LOOK_ALIKE_FRAMES = {
     "eponyms": "_. |h/o _. |No _. |_ discussed. |s/p _, |Assessment: _\n|_ per {last}. |{first} has _. ",
     "brands": "_, |Continue _. |on _ |_ 10 mg daily. |Allergies: _\n|_ given. |started _ {date}. ",
+    "jargon": "_, |_. |_ neg. |h/o _, |s/p _ {date}. |_ pending\n|_: |per _ |_ with {last}. ",
 }
 
 
@@ -58,33 +58,25 @@ class Generator:
             code: [w for w in words if w not in proper] for code, words in self._ordinary.items()
         }
 
-    def lexicon(self) -> Lexicon:
+    def word_lists(self) -> list[list[str]]:
+        """For a lexicon."""
         given, surnames, towns = name_lists()
         local = [local_lists(language) for language in REGIONS]
-        common_names = [*census("all.last")[:5000], *census("male.first"), *census("female.first")[:1500]]
+        large_towns = [town for lists in local for town in lists.towns[: len(lists.towns) // 12]]
         ordinary = sum(self._ordinary.values(), Counter())
-        return Lexicon.build(
-            [
-                given,
-                surnames,
-                common_names,
-                [town for town in towns if " " not in town],
-                [
-                    town
-                    for lists in local
-                    for town in lists.towns[: len(lists.towns) // 12]
-                    if " " not in town
-                ],
-                [
-                    word
-                    for lists in local
-                    for job in lists.jobs
-                    for word in _job_nouns(job, lists is local[0])
-                ],
-                [word for word, count in ordinary.items() if count >= 2] + own_list("en", "brands"),
-                [word for word, count in ordinary.items() if count >= 20],
-            ]
-        )
+        return [
+            given,
+            surnames,
+            [*census("male.first"), *census("female.first")[:1500]],
+            census("all.last")[:5000],
+            [town for town in towns if " " not in town],
+            [town for town in large_towns if " " not in town],
+            [job.split()[-1 if code == "en" else 0] for code in REGIONS for job in own_list(code, "jobs")],
+            [word for word, count in ordinary.items() if count >= 3],
+            [word for word, count in ordinary.items() if count >= 20],
+            [word for term in own_list("en", "eponyms") for word in WORD.findall(term) if word.istitle()],
+            [term for term in own_list("en", "brands") + own_list("en", "jargon") if term.isalpha()],
+        ]
 
     def notes(self, count: int, seed: str, prose_share: float = 0.35) -> list[Document]:
         self._random.seed(seed)
@@ -149,8 +141,9 @@ class Generator:
                 return old[:-1] + str(self._random.randrange(10)) if len(old) > 1 and draw < 0.3 else old
             if draw > 0.2 or len(old) < 4 or (self._ordinary[language][old.lower()] > 12 and draw > 0.02):
                 return old
-            brand = language != "de" and old.istitle() and draw < 0.05
-            new = self._random.choice(own_list("en", "brands") if brand else self._fillers[language])
+            listed = draw < 0.07 and not old.islower() and language != "de"
+            terms = own_list("en", "jargon" if old.isupper() else "brands")
+            new = self._random.choice(terms if listed else self._fillers[language])
             return new.upper() if old.isupper() else new.capitalize() if old[0].isupper() else new
 
         return Piece(re.sub(r"\w+", swap, piece.text)) if piece.type == OUTSIDE else piece
@@ -176,8 +169,3 @@ def _sentences(pieces: Sequence[Piece]) -> list[list[Piece]]:
         sentences += [[Piece(text)] for text in others]
     kept = ([piece for piece in sentence if piece.text] for sentence in sentences)
     return [sentence for sentence in kept if sentence]
-
-
-def _job_nouns(job: str, head_last: bool) -> list[str]:
-    words = job.split()
-    return words[-1:] if head_last else words[:1]
