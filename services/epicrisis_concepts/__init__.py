@@ -1,0 +1,1 @@
+"""Finds the concepts of any terminology in a note."""
