@@ -1,0 +1,126 @@
+"""The common clinical abbreviations of a language, and the choice among their senses."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from epicrisis_concepts.abbreviations.forms import lengths_by_first_word, singular
+from epicrisis_concepts.abbreviations.lists import LANGUAGES, read_list
+
+_AT = 40
+_NEAR = 100
+# Stands for the abbreviation in its context. Normalised text never holds it.
+_MARK = "\0"
+_NAMED_CUE = re.compile(r"<(\w+)>")
+_BESIDE_MARK = re.compile(rf"(?:\b(\w+) +)?{_MARK}(?: +(\w+))?")
+
+
+@dataclass(frozen=True, slots=True)
+class Sense:
+    means: str
+    at: re.Pattern[str] | None = None
+    near: re.Pattern[str] | None = None
+    default: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    senses: tuple[Sense, ...]
+    is_word: bool = False
+
+
+class Glossary:
+    def __init__(self, lists: dict[str, Any]) -> None:
+        self._cues: dict[str, str] = lists.get("cues", {})
+        self._diagnosis = self._compile(self._cues.get("diagnosis"))
+        self._any_case = {
+            form.lower(): self._listing(value) for form, value in lists.get("any_case", {}).items()
+        }
+        self._as_written = {
+            **dict.fromkeys(lists.get("no_concept", "").split(), self._listing("")),
+            **{form: self._listing(value) for form, value in lists.get("as_written", {}).items()},
+            **{form: self._listing(value, True) for form, value in lists.get("also_words", {}).items()},
+        }
+        self.lengths = lengths_by_first_word([*self._any_case, *self._as_written])
+
+    def get(self, form: str) -> Listing | None:
+        stem = singular(form)
+        return (
+            self._as_written.get(form)
+            or self._any_case.get(stem.lower())
+            or self._as_written.get(stem)
+            or self._any_case.get(form.lower())
+        )
+
+    def expand(
+        self, listing: Listing, text: str, start: int, end: int, spelt_out: Callable[[str], bool]
+    ) -> str:
+        """The sense shown by the words at it, else by the note, else by the words near it, else the default."""
+        senses = listing.senses
+        if len(senses) == 1 and senses[0].default and not senses[0].at and not listing.is_word:
+            return senses[0].means
+        context = f"{text[max(start - _AT, 0) : start]}{_MARK}{text[end : end + _AT]}"
+        for sense in senses:
+            if sense.at and sense.at.search(context):
+                return sense.means
+        if listing.is_word and self._is_plain_word(context):
+            return ""
+        open_senses = [sense for sense in senses if sense.near or sense.default]
+        named = [sense for sense in open_senses if sense.means and spelt_out(sense.means)]
+        if len(named) == 1:
+            return named[0].means
+        fallback = next((sense.means for sense in senses if sense.default), "")
+        nearest = _nearest(named or open_senses, text, start, end)
+        return nearest.means if nearest else fallback
+
+    def _is_plain_word(self, context: str) -> bool:
+        """Among words in capitals, case tells nothing."""
+        beside = _BESIDE_MARK.search(context)
+        neighbours = beside.groups("") if beside else ()
+        if not any(word.isupper() and not self._is_surely_short(word) for word in neighbours):
+            return False
+        return not (self._diagnosis and self._diagnosis.search(context))
+
+    def _is_surely_short(self, word: str) -> bool:
+        return word.lower() in self._any_case
+
+    def _listing(self, value: str | list[dict[str, Any]], is_word: bool = False) -> Listing:
+        if isinstance(value, str):
+            return Listing((Sense(value, default=True),), is_word)
+        senses = (
+            Sense(
+                s["means"], self._compile(s.get("at")), self._compile(s.get("near")), s.get("default", False)
+            )
+            for s in value
+        )
+        return Listing(tuple(senses), is_word)
+
+    def _compile(self, cue: str | None) -> re.Pattern[str] | None:
+        if cue is None:
+            return None
+        while _NAMED_CUE.search(cue):
+            cue = _NAMED_CUE.sub(lambda name: f"(?:{self._cues[name[1]]})", cue)
+        return re.compile(rf"(?<![^\W\d])(?:{cue.replace('@', _MARK)})", re.IGNORECASE | re.MULTILINE)
+
+
+def _nearest(senses: list[Sense], text: str, start: int, end: int) -> Sense | None:
+    distances = (
+        (max(start - cue.end(), cue.start() - end), rank)
+        for rank, sense in enumerate(senses)
+        if sense.near
+        for cue in sense.near.finditer(text, max(start - _NEAR, 0), end + _NEAR)
+    )
+    nearest = min(distances, default=None)
+    return senses[nearest[1]] if nearest else None
+
+
+def glossary(language: str) -> Glossary:
+    """It is empty for a language without a list."""
+    return _load(language if language in LANGUAGES else None)
+
+
+@cache
+def _load(language: str | None) -> Glossary:
+    return Glossary(read_list(language) if language else {})
