@@ -6,17 +6,33 @@ from typing import TYPE_CHECKING
 from epicrisis_shared import errors
 from epicrisis_shared.errors import EpicrisisError
 from epicrisis_shared.schemas.common import ModelInfo, Problem
+from epicrisis_shared.schemas.concepts import (
+    Concept,
+    ConceptsReply,
+    ConceptsRequest,
+    LookupReply,
+    SearchReply,
+    Suggestion,
+    TermDetails,
+)
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, DeidentifyRequest, Entity
 
 __all__ = [
     "Client",
+    "Concept",
+    "ConceptsReply",
+    "ConceptsRequest",
     "DeidentifyReply",
     "DeidentifyRequest",
     "Entity",
     "EpicrisisError",
+    "LookupReply",
     "ModelInfo",
     "Pipeline",
     "Problem",
+    "SearchReply",
+    "Suggestion",
+    "TermDetails",
     "errors",
 ]
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self, TypedDict, Unpack
 
-from epicrisis.routes import DEIDENTIFY
+from epicrisis.routes import CONCEPTS, DEIDENTIFY, LOOKUP_CONCEPT, SEARCH_CONCEPTS
 from epicrisis_shared.errors import InvalidRequestError
 from epicrisis_shared.schemas.common import ModelInfo, Problem, TextRequest
+from epicrisis_shared.schemas.concepts import Candidates, ConceptsReply, LookupReply, SearchReply
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, Mode, Policy
 from epicrisis_shared.service import Dispatcher, Reply, Route
 
@@ -26,6 +27,21 @@ class DeidentifyOptions(TextOptions, total=False):
     allow: Sequence[str]
 
 
+class TerminologyOptions(TypedDict, total=False):
+    terminologies: Sequence[str] | None
+
+
+class ConceptsOptions(TextOptions, TerminologyOptions, total=False):
+    threshold: float
+    fast: bool
+    candidates: Candidates
+    pagerank: bool
+
+
+class SearchOptions(TerminologyOptions, total=False):
+    top_k: int
+
+
 class Api:
     """Any number of threads may share one. Every error that it raises is an `EpicrisisError`."""
 
@@ -42,8 +58,26 @@ class Api:
         """A reply or a problem for each document, in order. A document's own options win over `options`."""
         return self._batch(DEIDENTIFY, documents, options)
 
+    def concepts(self, text: str, **options: Unpack[ConceptsOptions]) -> ConceptsReply:
+        """Finds the concepts in a note. The options are those of `POST /concepts`."""
+        return self._dispatcher.answer(CONCEPTS, {"text": text, **options})
+
+    def concepts_batch(
+        self, documents: Iterable[Document], **options: Unpack[ConceptsOptions]
+    ) -> list[ConceptsReply | Problem]:
+        """A reply or a problem for each document, in order. A document's own options win over `options`."""
+        return self._batch(CONCEPTS, documents, options)
+
+    def search_concepts(self, q: str, **options: Unpack[SearchOptions]) -> SearchReply:
+        """Suggests concepts for a name, its start or an id, as `GET /concepts/search` does."""
+        return self._dispatcher.answer(SEARCH_CONCEPTS, {"q": q, **options})
+
+    def lookup_concept(self, id: str, **options: Unpack[TerminologyOptions]) -> LookupReply:
+        """The concept with this id in each terminology that has it. Raises `NotFoundError` if none has."""
+        return self._dispatcher.answer(LOOKUP_CONCEPT, {"id": id, **options})
+
     def models(self) -> list[ModelInfo]:
-        """The models that answer."""
+        """The models that answer. A pipeline loads every service to tell."""
         return self._dispatcher.models()
 
     def close(self) -> None:

@@ -2,6 +2,15 @@
 
 from typing import Any
 
+from epicrisis_shared.errors import NotFoundError
+from epicrisis_shared.schemas.concepts import (
+    ConceptsReply,
+    ConceptsRequest,
+    LookupReply,
+    LookupRequest,
+    SearchReply,
+    SearchRequest,
+)
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, DeidentifyRequest
 from epicrisis_shared.service import Route
 
@@ -28,4 +37,44 @@ DEIDENTIFY = Route(
     },
 )
 
-ROUTES: list[Route[Any]] = [DEIDENTIFY]
+CONCEPTS = Route(
+    path="/concepts",
+    service="concepts",
+    method="concepts",
+    request=ConceptsRequest,
+    reply=ConceptsReply,
+    summary="Find the concepts in a note",
+    examples={
+        "Every terminology": {"text": "No chest pain. Her mother had breast cancer. Takes metformin."},
+        "Phenotypes, without the tagger": {
+            "text": "Seizures since infancy, with microcephaly and possible hearing loss.",
+            "terminologies": ["hpo"],
+            "fast": True,
+        },
+    },
+)
+
+SEARCH_CONCEPTS = Route(
+    path="/concepts/search",
+    verb="GET",
+    service="concepts",
+    method="search",
+    request=SearchRequest,
+    reply=SearchReply,
+    summary="Suggest concepts for a name or its start",
+    examples={"The start of a name": {"q": "myocardial inf", "terminologies": ["mesh", "hpo"], "top_k": 5}},
+)
+
+LOOKUP_CONCEPT = Route(
+    path="/concepts/lookup",
+    verb="GET",
+    service="concepts",
+    method="lookup",
+    request=LookupRequest,
+    reply=LookupReply,
+    summary="Look up a concept by its id",
+    examples={"A phenotype": {"id": "HP:0001250"}},
+    raises=[NotFoundError],
+)
+
+ROUTES: list[Route[Any]] = [DEIDENTIFY, CONCEPTS, SEARCH_CONCEPTS, LOOKUP_CONCEPT]

@@ -1,6 +1,7 @@
 """Composition: which services there are, which bundles each takes, and how each is reached."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from epicrisis.settings import Settings
@@ -9,7 +10,15 @@ from epicrisis_shared.errors import ConfigurationError
 from epicrisis_shared.service import Dispatcher, LocalTransport, Service, Transport
 
 
-def _load_deidentifier(bundles: list[Bundle], settings: Settings) -> Service:
+@dataclass(frozen=True)
+class ServiceKind:
+    tasks: tuple[str, ...]
+    """It takes the bundles whose manifests name one of these."""
+    load: Callable[[Sequence[Bundle], Settings], Service]
+    """Imports the service too, so that a process pays only for those that it uses."""
+
+
+def _load_deidentifier(bundles: Sequence[Bundle], settings: Settings) -> Service:
     from epicrisis_deid.service import Deidentifier
 
     if len(bundles) > 1:
@@ -17,37 +26,64 @@ def _load_deidentifier(bundles: list[Bundle], settings: Settings) -> Service:
     return Deidentifier(bundles[0] if bundles else None, settings)
 
 
-# By the task that a manifest names. A loader imports its service, so a process pays only for those it runs.
-LOADERS: dict[str, Callable[[list[Bundle], Settings], Service]] = {"deidentify": _load_deidentifier}
+def _load_concept_finder(bundles: Sequence[Bundle], settings: Settings) -> Service:
+    from epicrisis_concepts.service import ConceptFinder
+
+    return ConceptFinder(bundles, settings)
 
 
-def connect(settings: Settings, models: Iterable[str | Path] = (), only: str | None = None) -> Dispatcher:
-    """Reaches every service: here, unless its URL is set. With `only`, runs that one here and no other."""
-    if only is not None and only not in LOADERS:
-        raise ConfigurationError(f"There is no service {only!r}. The services are: {', '.join(LOADERS)}.")
-    urls = {only: None} if only else {name: settings.url_of(name) for name in LOADERS}
-    bundles: dict[str, list[Bundle]] = {name: [] for name, url in urls.items() if not url}
-    for folder in models:
-        bundle = Bundle.open(Path(folder))
-        if bundle.manifest.task not in bundles:
-            raise ConfigurationError(
-                f"The bundle {folder} is for the task {bundle.manifest.task!r}, and no service for that runs "
-                f"in this process. It runs: {', '.join(bundles) or 'none, since their URLs are set'}."
-            )
-        bundles[bundle.manifest.task].append(bundle)
+SERVICES = {
+    "deidentify": ServiceKind(("deidentify",), _load_deidentifier),
+    "concepts": ServiceKind(("concepts", "embedder", "terminology"), _load_concept_finder),
+}
+
+
+def connect(
+    settings: Settings,
+    models: Iterable[str | Path] = (),
+    *,
+    only: str | None = None,
+    relay: bool = True,
+    lazy: bool = True,
+) -> Dispatcher:
+    """Reaches every service, or `only` one. With `relay`, a service whose URL is set is called there.
+
+    With `lazy`, a service loads at its first use, unless it is given a bundle: a bad one is refused here.
+    """
+    if only is not None and only not in SERVICES:
+        raise ConfigurationError(f"There is no service {only!r}. The services are: {', '.join(SERVICES)}.")
+    urls = {name: settings.url_of(name) if relay else None for name in ([only] if only else SERVICES)}
+    bundles = _assign(models, [name for name, url in urls.items() if not url])
     transports = {
-        name: _remote(name, url, settings) if url else _local(name, bundles[name], settings)
+        name: _remote(name, url, settings) if url else _local(name, bundles[name], settings, lazy)
         for name, url in urls.items()
     }
     return Dispatcher(transports, settings)
 
 
-def _local(name: str, bundles: list[Bundle], settings: Settings) -> Transport:
-    return LocalTransport(LOADERS[name](bundles, settings), settings.threads)
+def _assign(models: Iterable[str | Path], services: Sequence[str]) -> dict[str, list[Bundle]]:
+    takers = {task: name for name in services for task in SERVICES[name].tasks}
+    bundles: dict[str, list[Bundle]] = {name: [] for name in services}
+    for folder in models:
+        bundle = Bundle.open(Path(folder))
+        if bundle.manifest.task not in takers:
+            raise ConfigurationError(
+                f"The bundle {folder} is for the task {bundle.manifest.task!r}, and no service for that runs "
+                f"in this process. It takes: {', '.join(takers) or 'none, since every service has a URL'}."
+            )
+        bundles[takers[bundle.manifest.task]].append(bundle)
+    return bundles
+
+
+def _local(name: str, bundles: Sequence[Bundle], settings: Settings, lazy: bool) -> Transport:
+    transport = LocalTransport(lambda: SERVICES[name].load(bundles, settings), settings.threads)
+    if bundles or not lazy:
+        transport.load()
+    return transport
 
 
 def _remote(name: str, url: str, settings: Settings) -> Transport:
     from epicrisis_shared.web.transport import RelayTransport
 
     key = settings.service_api_key.get_secret_value() if settings.service_api_key else None
-    return RelayTransport(url, key, settings.service_timeout_seconds, peer=f"The {name} service")
+    return RelayTransport(url, key, settings.service_timeout_seconds, name, SERVICES[name].tasks)

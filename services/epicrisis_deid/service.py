@@ -13,7 +13,7 @@ from epicrisis_deid.structured import StructuredFinder
 from epicrisis_deid.surrogates import stand_ins
 from epicrisis_deid.terms import SearchableText
 from epicrisis_deid.union import Finding, Source, unite
-from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.bundle import Bundle, Manifest
 from epicrisis_shared.errors import BundleError, InvalidRequestError, ProcessingError
 from epicrisis_shared.schemas.deidentify import PHI_TYPES, DeidentifyReply, DeidentifyRequest, Entity
 from epicrisis_shared.spans import Span
@@ -38,6 +38,9 @@ class Deidentifier:
         # A general name tagger knows no dates or ages. Serving it must not let them through.
         self._missing_types = set(PHI_TYPES) - set(self.bundle.manifest.labels)
         self._backup = Tagger(Bundle.open(DEFAULT_BUNDLE), settings) if self._missing_types else None
+
+    def manifests(self) -> list[Manifest]:
+        return [self.bundle.manifest]
 
     def deidentify(self, request: DeidentifyRequest) -> DeidentifyReply:
         """Raises `InvalidRequestError` for a refusal and `ProcessingError` for any other failure."""

@@ -50,7 +50,7 @@ class MediaTypeError(InvalidRequestError):
 
 
 class NotFoundError(EpicrisisError):
-    """There is no such route."""
+    """There is no such route, or nothing has the id."""
 
 
 class MethodNotAllowedError(EpicrisisError):

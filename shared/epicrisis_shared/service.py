@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, Generic, ParamSpec, Protocol, TypeVar
+from threading import Lock
+from typing import Any, Generic, Literal, ParamSpec, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.bundle import Manifest
 from epicrisis_shared.errors import EpicrisisError, TooLargeError
 from epicrisis_shared.problems import contain, to_problem
 from epicrisis_shared.schemas.common import BatchReply, ModelInfo, Problem, Request, TextRequest
@@ -30,6 +31,14 @@ class Route(Generic[Reply]):
     summary: str
     examples: Mapping[str, Mapping[str, Any]]
     """Requests by title, for the OpenAPI document."""
+    verb: Literal["GET", "POST"] = "POST"
+    """A POST's request is its JSON body, and a GET's is its query string."""
+    raises: Sequence[type[EpicrisisError]] = ()
+    """Its errors beyond those of any route, for the OpenAPI document."""
+
+    @property
+    def has_batch(self) -> bool:
+        return issubclass(self.request, TextRequest)
 
     @property
     def batch_path(self) -> str:
@@ -44,10 +53,9 @@ class Service(Protocol):
     """A plain class with a thread-safe method for each of its routes: a request in, a reply out."""
 
     @property
-    def bundle(self) -> Bundle: ...
-
-    @property
     def device(self) -> str: ...
+
+    def manifests(self) -> Sequence[Manifest]: ...
 
 
 class Transport(Protocol):
@@ -63,21 +71,32 @@ class Transport(Protocol):
 
 
 class LocalTransport:
-    """Reaches a service in this process."""
+    """Reaches a service in this process, and makes it at its first use."""
 
-    def __init__(self, service: Service, threads: int) -> None:
-        self._service = service
+    def __init__(self, make: Callable[[], Service], threads: int) -> None:
+        self._make = make
+        self._service: Service | None = None
+        self._making = Lock()
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="epicrisis-batch")
 
+    def load(self) -> Service:
+        """After a failure, the next use tries again."""
+        with self._making:
+            if self._service is None:
+                self._service = self._make()
+            return self._service
+
     def call(self, route: Route[Reply], request: Request) -> Reply:
-        method: Callable[[Request], Reply] = getattr(self._service, route.method)
+        method: Callable[[Request], Reply] = getattr(contain(self.load), route.method)
         return contain(method, request)
 
     def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]:
+        contain(self.load)  # A service that cannot load fails the batch once, not each document.
         return list(self._pool.map(lambda request: _attempt(self.call, route, request), requests))
 
     def models(self) -> list[ModelInfo]:
-        return [ModelInfo(**self._service.bundle.manifest.model_dump(), device=self._service.device)]
+        service = contain(self.load)
+        return [ModelInfo(**manifest.model_dump(), device=service.device) for manifest in service.manifests()]
 
     def close(self) -> None:
         self._pool.shutdown()

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from epicrisis.cli.commands import deidentify, serve
+from epicrisis.cli.commands import concepts, deidentify, serve
 from epicrisis_shared.errors import EpicrisisError
 from epicrisis_shared.problems import locate
 from epicrisis_training.cli import app as training
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(serve)
 app.command()(deidentify)
+app.command()(concepts)
 app.add_typer(training)
 
 

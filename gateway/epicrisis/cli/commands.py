@@ -1,10 +1,12 @@
 """The commands that serve and run the services."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from epicrisis_shared.schemas.concepts import Candidates
 from epicrisis_shared.schemas.deidentify import Mode, Policy
 
 Models = Annotated[
@@ -23,7 +25,7 @@ Table = Annotated[
     Option(help="For a folder: where the table from new ids to files goes. Default: OUT.ids.csv."),
 ]
 Language = Annotated[str | None, Option(help="An ISO 639-1 code such as en. It need not be given.")]
-Offsets = Annotated[Literal["codepoints", "utf16"], Option(help="What the offsets in --json count.")]
+Offsets = Annotated[Literal["codepoints", "utf16"], Option(help="What the offsets in a JSON reply count.")]
 
 
 def serve(
@@ -41,7 +43,8 @@ def serve(
     from epicrisis_shared.web.server import run
 
     settings = Settings.load(host=host, port=port, device=device)
-    run(create_app(connect(settings, models or [], only=service), ROUTES, settings), settings)
+    load = partial(connect, settings, models or [], only=service, relay=service is None, lazy=False)
+    run(lambda: create_app(load(), ROUTES, settings), settings)
 
 
 def deidentify(
@@ -65,23 +68,51 @@ def deidentify(
     """Hide the identifiers in a note, or in a folder of notes."""
     from epicrisis.cli.notes import Task, run
     from epicrisis.routes import DEIDENTIFY
-    from epicrisis.services import connect
-    from epicrisis.settings import Settings
 
-    options: dict[str, Any] = {
+    options = {
         "mode": mode,
         "policy": policy,
         "patient_id": patient_id,
-        "known_identifiers": known_identifiers or [],
-        "allow": allow or [],
+        "known_identifiers": known_identifiers,
+        "allow": allow,
         "language": language,
         "offsets": offsets,
     }
-    settings = Settings.load(device=device)
-    dispatcher = connect(settings, models or [])
+    task = Task.of(DEIDENTIFY, options, models or [], device, None if as_json else lambda reply: reply.text)
+    run(task, source, out, table)
 
-    def answer(text: str) -> str:
-        reply = dispatcher.answer(DEIDENTIFY, {"text": text, **options})
-        return reply.model_dump_json() + "\n" if as_json else reply.text
 
-    run(Task(answer, ".json" if as_json else ".txt", settings), source, out, table)
+def concepts(
+    source: Source = "-",
+    *,
+    out: Out = None,
+    table: Table = None,
+    terminologies: Annotated[
+        list[str] | None,
+        Option("--terminology", metavar="NAME", help="A terminology to use. Repeatable. Default: all."),
+    ] = None,
+    threshold: Annotated[float | None, Option(help="The lowest score to return, from 0 to 1.")] = None,
+    fast: Annotated[bool, Option("--fast", help="Run without the tagger: faster, and finds less.")] = False,
+    candidates: Annotated[Candidates, Option(help="Which phrases are matched inexactly.")] = "auto",
+    pagerank: Annotated[
+        bool | None, Option(help="Settle ambiguous mentions by what else the note mentions.")
+    ] = None,
+    language: Language = None,
+    offsets: Offsets = "codepoints",
+    models: Models = None,
+    device: Device = None,
+) -> None:
+    """Find the concepts in a note, or in a folder of notes, and write them as JSON."""
+    from epicrisis.cli.notes import Task, run
+    from epicrisis.routes import CONCEPTS
+
+    options = {
+        "terminologies": terminologies,
+        "threshold": threshold,
+        "fast": fast,
+        "candidates": candidates,
+        "pagerank": pagerank,
+        "language": language,
+        "offsets": offsets,
+    }
+    run(Task.of(CONCEPTS, options, models or [], device), source, out, table)

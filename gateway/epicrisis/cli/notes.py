@@ -4,17 +4,18 @@ import csv
 import os
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
+from epicrisis.services import connect
 from epicrisis.settings import Settings
 from epicrisis_shared.errors import ConfigurationError, DataError, EpicrisisError
-from epicrisis_shared.service import too_large
+from epicrisis_shared.service import Reply, Route, too_large
 
 _MOST_BYTES_A_CHARACTER = 4
 _FILES_QUEUED = 1024
@@ -26,6 +27,26 @@ class Task:
     suffix: str
     """Of the files written for a folder."""
     settings: Settings
+
+    @classmethod
+    def of(
+        cls,
+        route: Route[Reply],
+        options: Mapping[str, object],
+        models: Sequence[Path],
+        device: str | None,
+        as_text: Callable[[Reply], str] | None = None,
+    ) -> Self:
+        """Writes the route's reply as JSON, or `as_text`. An option that is None keeps its default."""
+        settings = Settings.load(device=device)
+        dispatcher = connect(settings, models, only=route.service)
+        given = {name: value for name, value in options.items() if value is not None}
+
+        def answer(text: str) -> str:
+            reply = dispatcher.answer(route, {"text": text, **given})
+            return as_text(reply) if as_text else reply.model_dump_json() + "\n"
+
+        return cls(answer, ".txt" if as_text else ".json", settings)
 
     def process(self, note: BinaryIO) -> bytes:
         """Bytes in and out, so that line ends and a byte order mark stay as they are."""

@@ -15,12 +15,13 @@ from starlette.exceptions import HTTPException
 
 from epicrisis_shared.errors import MethodNotAllowedError, NotFoundError
 from epicrisis_shared.problems import contain
-from epicrisis_shared.schemas.common import Batch, Health, ModelsReply, TextRequest
+from epicrisis_shared.schemas.common import Batch, Health, ModelsReply
 from epicrisis_shared.service import Dispatcher, Route
 from epicrisis_shared.settings import ServerSettings
 from epicrisis_shared.web import openapi
 from epicrisis_shared.web.body import parse_json, read_body
-from epicrisis_shared.web.guard import DOCS_ASSETS, Guard, problem_response
+from epicrisis_shared.web.guard import DOCS_ASSETS, NO_STORE, Guard, problem_response
+from epicrisis_shared.web.query import parse_query
 
 
 def create_app(dispatcher: Dispatcher, routes: Sequence[Route[Any]], settings: ServerSettings) -> FastAPI:
@@ -45,13 +46,13 @@ def create_app(dispatcher: Dispatcher, routes: Sequence[Route[Any]], settings: S
     # A pool of their own, so that probes never queue behind documents.
     pool = ThreadPoolExecutor(settings.request_threads, thread_name_prefix="epicrisis-request")
     for route in routes:
-        post = partial(app.post, tags=[route.service])
-        single = _endpoint(partial(dispatcher.answer, route), pool, settings)
-        post(route.path, response_model=route.reply, summary=route.summary)(single)
-        if issubclass(route.request, TextRequest):
-            batch = _endpoint(partial(_answer_batch, dispatcher, route), pool, settings)
+        add = partial(app.add_api_route, methods=[route.verb], tags=[route.service])
+        single = _endpoint(route, partial(dispatcher.answer, route), pool, settings)
+        add(route.path, single, response_model=route.reply, summary=route.summary)
+        if route.has_batch:
+            batch = _endpoint(route, partial(_answer_batch, dispatcher, route), pool, settings)
             summary = "The same for several documents, with a result or an error for each"
-            post(route.batch_path, response_model=route.batch_reply, summary=summary)(batch)
+            add(route.batch_path, batch, response_model=route.batch_reply, summary=summary)
     _add_server_routes(app, dispatcher)
 
     generate = app.openapi
@@ -60,17 +61,22 @@ def create_app(dispatcher: Dispatcher, routes: Sequence[Route[Any]], settings: S
 
 
 def _endpoint(
-    answer: Callable[[object], BaseModel], pool: Executor, settings: ServerSettings
+    route: Route[Any], answer: Callable[[object], BaseModel], pool: Executor, settings: ServerSettings
 ) -> Callable[[Request], Awaitable[Response]]:
     """Parses, answers and serialises in one trip to a thread. FastAPI would do two of them on the loop."""
 
-    def work(body: bytearray) -> bytes:
-        return answer(parse_json(body, settings.max_body_tokens)).model_dump_json().encode()
+    def work(parse: Callable[[], object]) -> bytes:
+        return answer(parse()).model_dump_json().encode()
 
     async def endpoint(request: Request) -> Response:
-        body = await read_body(request, settings.max_body_bytes)
-        reply = await asyncio.get_running_loop().run_in_executor(pool, contain, work, body)
-        return Response(reply, media_type="application/json", headers={"cache-control": "no-store"})
+        parse: Callable[[], object]
+        if route.verb == "GET":
+            parse = partial(parse_query, request.scope["query_string"], route.request)
+        else:
+            body = await read_body(request, settings.max_body_bytes)
+            parse = partial(parse_json, body, settings.max_body_tokens)
+        reply = await asyncio.get_running_loop().run_in_executor(pool, contain, work, parse)
+        return Response(reply, media_type="application/json", headers=NO_STORE)
 
     return endpoint
 

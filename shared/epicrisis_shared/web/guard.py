@@ -20,6 +20,8 @@ from epicrisis_shared.settings import is_loopback
 DOCS_ASSETS = "/docs/assets"
 # A browser cannot send a key when it opens the docs. They hold no data, and ask for a key to make a call.
 OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/docs", "/openapi.json"})
+# For errors too: a cache would keep the URL, and so the query.
+NO_STORE = {"cache-control": "no-store"}
 
 _AUTHORITY = re.compile(r"(?:https?://)?(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d*)?", re.IGNORECASE)
 
@@ -76,7 +78,7 @@ def problem_response(error: EpicrisisError, headers: Mapping[str, str] | None = 
     problem = to_problem(error)
     if isinstance(error, AuthenticationError):
         headers = {"www-authenticate": "Bearer"}
-    return Response(problem.model_dump_json(), problem.status, headers, MEDIA_TYPE)
+    return Response(problem.model_dump_json(), problem.status, {**NO_STORE, **(headers or {})}, MEDIA_TYPE)
 
 
 def _refuse_foreign(headers: Headers) -> None:

@@ -1,6 +1,7 @@
 """Runs an app under uvicorn, with logs that hold nothing of a request."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 import uvicorn
@@ -20,7 +21,8 @@ class LocationFormatter(logging.Formatter):
         return locate(ei[1]) if ei[1] else ""
 
 
-def run(app: ASGIApp, settings: ServerSettings) -> None:
+def run(make_app: Callable[[], ASGIApp], settings: ServerSettings) -> None:
+    """`make_app` loads the models: once the settings are checked and logs work, before the port opens."""
     settings.refuse_exposure()
     handler = logging.StreamHandler()
     handler.setFormatter(LocationFormatter("%(asctime)s %(levelname)s %(message)s"))
@@ -29,7 +31,7 @@ def run(app: ASGIApp, settings: ServerSettings) -> None:
     logging.getLogger("epicrisis").setLevel(settings.log_level.upper())
     logging.getLogger("uvicorn.error").addFilter(lambda line: not str(line.msg).startswith(_UPGRADE_NOISE))
     uvicorn.run(
-        app,
+        make_app(),
         host=settings.host,
         port=settings.port,
         log_config=None,

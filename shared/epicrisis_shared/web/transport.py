@@ -1,7 +1,7 @@
 """The httpx transport."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import httpx
 from pydantic import BaseModel, ValidationError
@@ -10,6 +10,7 @@ from epicrisis_shared.errors import AccessError, ConfigurationError, EpicrisisEr
 from epicrisis_shared.problems import to_error
 from epicrisis_shared.schemas.common import ModelInfo, ModelsReply, Problem, Request
 from epicrisis_shared.service import Reply, Route
+from epicrisis_shared.web.query import to_query
 
 _CONNECT_SECONDS = 5.0
 # Under uvicorn's 5 s, so that a request never goes down a connection that the server is closing.
@@ -35,23 +36,35 @@ class HttpTransport:
         )
 
     def call(self, route: Route[Reply], request: Request) -> Reply:
-        return self._send(route.path, route.reply, _to_json(request))
+        if route.verb == "GET":
+            return self._send(self._get(route.path, to_query(request)), route.reply)
+        return self._send(self._post(route.path, _to_json(request)), route.reply)
 
     def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]:
         body = f'{{"documents":[{",".join(map(_to_json, requests))}]}}'
-        reply = self._send(route.batch_path, route.batch_reply, body)
+        reply = self._send(self._post(route.batch_path, body), route.batch_reply)
         return reply.unpack()
 
     def models(self) -> list[ModelInfo]:
-        return self._send("/models", ModelsReply).models
+        return self._send(self._get("/models"), ModelsReply).models
 
     def close(self) -> None:
         self._http.close()
 
-    def _send(self, path: str, reply: type[Reply], body: str | None = None) -> Reply:
-        method, headers = ("GET", {}) if body is None else ("POST", {"content-type": "application/json"})
+    def _get(self, path: str, query: bytes = b"") -> httpx.Request:
+        request = self._http.build_request("GET", path)
+        if query:  # httpx logs each URL, so the query goes into the request line alone.
+            request.extensions["target"] = request.url.raw_path + b"?" + query
+        return request
+
+    def _post(self, path: str, body: str) -> httpx.Request:
+        return self._http.build_request(
+            "POST", path, content=body, headers={"content-type": "application/json"}
+        )
+
+    def _send(self, request: httpx.Request, reply: type[Reply]) -> Reply:
         try:
-            response = self._http.request(method, path, content=body, headers=headers)
+            response = self._http.send(request)
             if response.is_success:
                 return reply.model_validate_json(response.content)
             error = self._error(Problem.model_validate_json(response.content))
@@ -70,7 +83,20 @@ class HttpTransport:
 
 
 class RelayTransport(HttpTransport):
-    """A gateway's way to one of its services."""
+    """A gateway's way to one of its services, whose bundles have the given `tasks`."""
+
+    def __init__(
+        self, url: str, api_key: str | None, timeout: float, service: str, tasks: Collection[str]
+    ) -> None:
+        super().__init__(url, api_key, timeout, peer=f"The {service} service")
+        self._tasks = tasks
+
+    def models(self) -> list[ModelInfo]:
+        # That server may run other services too, and they do not answer this gateway.
+        models = [model for model in super().models() if model.task in self._tasks]
+        if not models:
+            raise UnavailableError(f"{self._peer} does not run on the server that its URL names.")
+        return models
 
     def _error(self, problem: Problem) -> EpicrisisError:
         error = to_error(problem)
