@@ -86,16 +86,14 @@ class Glossary:
     def _is_surely_short(self, word: str) -> bool:
         return word.lower() in self._any_case
 
-    def _listing(self, value: str | list[dict[str, Any]], is_word: bool = False) -> Listing:
+    def _listing(self, value: str | list[str | dict[str, Any]], is_word: bool = False) -> Listing:
+        return Listing(tuple(map(self._sense, [value] if isinstance(value, str) else value)), is_word)
+
+    def _sense(self, value: str | dict[str, Any]) -> Sense:
         if isinstance(value, str):
-            return Listing((Sense(value, default=True),), is_word)
-        senses = (
-            Sense(
-                s["means"], self._compile(s.get("at")), self._compile(s.get("near")), s.get("default", False)
-            )
-            for s in value
-        )
-        return Listing(tuple(senses), is_word)
+            return Sense(value, default=True)
+        at, near = self._compile(value.get("at")), self._compile(value.get("near"))
+        return Sense(value["means"], at, near, value.get("default", False))
 
     def _compile(self, cue: str | None) -> re.Pattern[str] | None:
         if cue is None:
