@@ -11,6 +11,7 @@ import stopwordsiso
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from epicrisis_shared.errors import UnsupportedLanguageError
+from epicrisis_shared.language import guess_language, primary_code
 
 _PASSAGE = re.compile(r"\S.{0,160}\S{0,40}", re.DOTALL)
 _FUNCTION_WORDS = {code: stopwordsiso.stopwords(code) for code in stopwordsiso.langs()}
@@ -27,7 +28,7 @@ class Languages:
     """The languages that a bundle covers."""
 
     def __init__(self, covered: Sequence[str]) -> None:
-        self._function_words = {code: _FUNCTION_WORDS.get(code, set()) for code in map(_primary, covered)}
+        self._function_words = {code: _FUNCTION_WORDS.get(code, set()) for code in map(primary_code, covered)}
         own = stopwordsiso.stopwords(self._function_words)
         self._languages_of: dict[str, list[str]] = {}
         for code, words in _FUNCTION_WORDS.items():
@@ -43,14 +44,12 @@ class Languages:
                     f"The note, or a long passage of it, is in an unsupported language ({foreign}). "
                     f"{self._covered} If the note is in one of these, say so with `language`."
                 )
-        elif _primary(language) not in self._function_words:
+        elif primary_code(language) not in self._function_words:
             raise UnsupportedLanguageError(f"This `language` is not supported. {self._covered}")
 
     def guess(self, text: str) -> str:
         """The covered language whose function words the note uses most."""
-        words = [word for word in text.lower().split() if len(word) > 1]
-        lists = self._function_words
-        return max(lists, key=lambda code: sum(word in lists[code] for word in words))
+        return guess_language(text, among=list(self._function_words))
 
     def _uncovered_language(self, text: str) -> str | None:
         """That of half the note or of two passages in a row. A patient's quoted words are fewer."""
@@ -97,10 +96,6 @@ class Languages:
 def _in_other_script(passage: str) -> bool:
     letters = 0 if passage.isascii() else len(_OTHER_SCRIPT.findall(passage))
     return letters >= max(_LEAST_SCRIPT_LETTERS, len(passage) / 2)
-
-
-def _primary(language: str) -> str:
-    return language.strip().lower().replace("_", "-").partition("-")[0]
 
 
 @cache
