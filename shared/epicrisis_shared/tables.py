@@ -75,4 +75,6 @@ def _rows(path: Path, lines: Iterator[str], header: _Header) -> Iterator[tuple[i
             line = header.line + reader.line_num + 1
     except csv.Error as error:
         cause = "a cell that opens with a double quote must end with one, and double those inside it"
-        raise fault(path, line, f"{cause} ({error})".replace("\t", "\\t")) from None
+        if "limit" in str(error):
+            cause = f"a cell is longer than {csv.field_size_limit()} characters, or its quote is not closed"
+        raise fault(path, line, cause) from None

@@ -20,11 +20,22 @@ class Piece(NamedTuple):
     type: str = OUTSIDE
 
 
+class Link(NamedTuple):
+    """A mention and the concepts that it names: several for "breast and ovarian cancer"."""
+
+    start: int
+    end: int
+    text: str
+    """As written, or one part of a composite mention where the corpus spells the parts out."""
+    ids: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Document:
     text: str = field(repr=False)
     spans: tuple[Span, ...] = ()
     language: str | None = None
+    links: tuple[Link, ...] = field(default=(), repr=False, compare=False)
 
     @classmethod
     def join(cls, pieces: Iterable[Piece], language: str | None = None) -> Self:
@@ -54,7 +65,11 @@ class Document:
         """As detectors see it when serving."""
         copy = normalize(self.text)
         moved = (Span(*copy.from_original(span.start, span.end), span.type) for span in self.spans)
-        return replace(self, text=copy.text, spans=tuple(span for span in moved if span.start < span.end))
+        spans = tuple(span for span in moved if span.start < span.end)
+        links = tuple(
+            Link(*copy.from_original(start, end), text, ids) for start, end, text, ids in self.links
+        )
+        return replace(self, text=copy.text, spans=spans, links=links)
 
 
 def map_label(label: str, label_map: Mapping[str, str]) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from epicrisis_shared.errors import DataError
+from epicrisis_shared.files import fault
 from epicrisis_training.corpora import brat, conll, i2b2, jsonl, marked, pubtator
 from epicrisis_training.corpora.discovery import CorpusFormat, detect_format, list_files
-from epicrisis_training.corpora.files import fault
 from epicrisis_training.documents import Document
 
 __all__ = ["CorpusFormat", "read_corpus"]

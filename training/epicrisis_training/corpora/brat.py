@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from epicrisis_training.corpora.files import fault, read_lines, read_text
+from epicrisis_shared.files import fault
+from epicrisis_training.corpora.files import read_lines, read_text
 from epicrisis_training.corpora.standoff import OFFSET, Mention, as_counted, label
 from epicrisis_training.documents import Document
 
-_MENTION = re.compile(rf"T\S*\t(\S+) ({OFFSET} {OFFSET}(?:;{OFFSET} {OFFSET})*)\t(.*)")
+_MENTION = re.compile(rf"(T\S*)\t(\S+) ({OFFSET} {OFFSET}(?:;{OFFSET} {OFFSET})*)\t(.*)")
+_NORMALISATION = re.compile(r"N\S*\t\S+ (T\S*) (\S+)")
 # Relations, events, attributes, modifiers, normalisations, notes and equivalences label no text.
 _OTHER = re.compile(r"[REAMN#*]\S*\t")
 
@@ -27,10 +29,16 @@ def read(path: Path) -> Iterator[Document]:
 
 
 def _mentions(path: Path) -> Iterator[Mention]:
-    for number, line in read_lines(path):
+    lines = read_lines(path)
+    ids: dict[str, list[str]] = {}
+    for _, line in lines:
+        if match := _NORMALISATION.match(line):
+            ids.setdefault(match[1], []).append(match[2])
+    for number, line in lines:
         if match := _MENTION.fullmatch(line):
-            kind, offsets, quote = match.groups()
+            name, kind, offsets, quote = match.groups()
             pairs = (pair.split() for pair in offsets.split(";"))
-            yield Mention(number, kind, [(int(start), int(end)) for start, end in pairs], quote)
+            fragments = [(int(start), int(end)) for start, end in pairs]
+            yield Mention(number, kind, fragments, quote, ids.get(name, ()))
         elif line.strip() and not _OTHER.match(line):
             raise fault(path, number, "expected `T1<tab>TYPE START END<tab>TEXT` or another brat annotation")

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from epicrisis_shared.files import fault
 from epicrisis_shared.spans import Span
-from epicrisis_training.corpora.files import fault, read_lines
+from epicrisis_training.corpora.files import read_lines
 from epicrisis_training.documents import OUTSIDE, Document
 
 _TAG = re.compile(r"O|[BIESLU]-[^\s,|]+")

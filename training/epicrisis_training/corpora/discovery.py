@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from epicrisis_shared.errors import DataError
+from epicrisis_shared.files import fault
 from epicrisis_training.corpora import conll, marked, pubtator
-from epicrisis_training.corpora.files import fault, read_lines
+from epicrisis_training.corpora.files import read_lines
 
 CorpusFormat = Literal["brat", "conll", "i2b2", "pubtator", "jsonl", "marked"]
 

@@ -3,20 +3,14 @@
 import re
 from pathlib import Path
 
-from epicrisis_shared.errors import DataError
+from epicrisis_shared.files import NOT_UTF8, fault, open_bytes
 
 BOM = "\ufeff"
 
 
-def fault(path: Path, line: int | None, cause: str) -> DataError:
-    return DataError(f"{path}, line {line}: {cause}." if line else f"{path}: {cause}.")
-
-
 def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise fault(path, None, f"cannot be read ({error.strerror})") from None
+    with open_bytes(path) as file:
+        return file.read()
 
 
 def read_text(path: Path) -> str:
@@ -26,7 +20,7 @@ def read_text(path: Path) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-    raise fault(path, line, "not UTF-8; convert the file")
+    raise fault(path, line, NOT_UTF8)
 
 
 def read_lines(path: Path) -> list[tuple[int, str]]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from epicrisis_training.corpora.files import fault, read_bytes
+from epicrisis_shared.files import fault
+from epicrisis_training.corpora.files import read_bytes
 from epicrisis_training.corpora.standoff import OFFSET, Mention, as_counted, label
 from epicrisis_training.documents import Document
 

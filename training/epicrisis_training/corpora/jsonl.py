@@ -6,7 +6,8 @@ from pathlib import Path
 import regex
 from pydantic import BaseModel, StrictInt, ValidationError
 
-from epicrisis_training.corpora.files import fault, read_lines
+from epicrisis_shared.files import fault
+from epicrisis_training.corpora.files import read_lines
 from epicrisis_training.corpora.standoff import Mention, label
 from epicrisis_training.documents import Document
 
@@ -21,6 +22,12 @@ class _Entity(BaseModel):
     end: StrictInt
     type: str
     text: str | None = None
+    id: str | StrictInt | list[str | StrictInt] | None = None
+
+    def mention(self, line: int) -> Mention:
+        listed = self.id if isinstance(self.id, list) else [self.id]
+        ids = [str(id).strip() for id in listed if id is not None]
+        return Mention(line, self.type.strip(), [(self.start, self.end)], self.text, ids)
 
 
 class _Note(BaseModel):
@@ -35,7 +42,7 @@ def read(path: Path) -> Iterator[Document]:
     for number, line in read_lines(path):
         if line.strip():
             note = _parse(path, number, line)
-            mentions = [Mention(number, e.type.strip(), [(e.start, e.end)], e.text) for e in note.entities]
+            mentions = [entity.mention(number) for entity in note.entities]
             yield label(path, note.text, mentions, note.language or None)
             unchecked = [entity for entity in note.entities if entity.text is None]
             unquoted += len(unchecked)

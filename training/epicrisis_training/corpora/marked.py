@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from epicrisis_training.corpora.files import fault, read_lines
+from epicrisis_shared.files import fault
+from epicrisis_training.corpora.files import read_lines
 from epicrisis_training.documents import Document, Piece
 
 MARK = re.compile(r"\{(\w+): *([^\s{}][^{}\n]*)\}")

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from epicrisis_training.corpora.files import fault, read_lines
+from epicrisis_shared.files import fault
+from epicrisis_training.corpora.files import read_lines
 from epicrisis_training.corpora.standoff import OFFSET, Mention, label
 from epicrisis_training.documents import Document
 
 TITLE = re.compile(r"([^|\s]+)\|t\|(.*)")
-_MENTION = re.compile(rf"\t({OFFSET})\t({OFFSET})\t([^\t]*)\t([^\t]*)(?:\t.*)?")
+_MENTION = re.compile(rf"\t({OFFSET})\t({OFFSET})\t([^\t]*)\t([^\t]*)(?:\t([^\t]*))?(?:\t([^\t]*))?(?:\t.*)?")
+_BETWEEN_IDS = re.compile(r"[|+,;]")
 _RELATION = re.compile(r"\t[A-Za-z][^\t]*(?:\t[^\t]+){2,3}\t*")
 
 
@@ -35,7 +37,11 @@ def _article(path: Path, article_id: str, text: str, lines: Sequence[tuple[int, 
         if index == 0 and rest.startswith("|a|"):
             text += " " + rest.removeprefix("|a|")
         elif match := _MENTION.fullmatch(rest):
-            mentions.append(Mention(number, match[4].strip(), [(int(match[1]), int(match[2]))], match[3]))
+            start, end, quote, kind, concepts, parts = match.groups("")
+            ids = [id.strip() for id in _BETWEEN_IDS.split(concepts) if id.strip()]
+            mentions.append(
+                Mention(number, kind.strip(), [(int(start), int(end))], quote, ids, parts.split("|"))
+            )
         elif not _RELATION.fullmatch(rest):
             raise fault(path, number, "expected a relation, or ID, START, END, TEXT and TYPE parted by tabs")
     return label(path, text, mentions)

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from epicrisis_shared.files import fault
 from epicrisis_shared.spans import Span
-from epicrisis_training.corpora.files import BOM, fault
-from epicrisis_training.documents import Document
+from epicrisis_training.corpora.files import BOM
+from epicrisis_training.documents import Document, Link
 
 OFFSET = r"[0-9]{1,12}"
 # Exporters blank out line breaks and double quotes when they quote a mention.
 _QUOTABLE = re.compile(r'[^\s"]+')
+_NO_CONCEPT = frozenset(["", "-", "-1"])
 
 
 class Mention(NamedTuple):
@@ -20,6 +22,9 @@ class Mention(NamedTuple):
     fragments: Sequence[tuple[int, int]]
     quote: str | None
     """What the file says stands at those offsets."""
+    ids: Sequence[str] = ()
+    parts: Sequence[str] = ()
+    """For a composite mention, a phrase for each id."""
 
 
 def label(path: Path, text: str, mentions: Sequence[Mention], language: str | None = None) -> Document:
@@ -28,7 +33,8 @@ def label(path: Path, text: str, mentions: Sequence[Mention], language: str | No
         if cause := _misfit(text, mention):
             raise fault(path, mention.line, cause)
     spans = {span for mention in mentions for span in _spans(text, mention)}
-    return Document(text, tuple(sorted(spans)), language)
+    links = {link for mention in mentions if mention.ids for link in _links(text, mention)}
+    return Document(text, tuple(sorted(spans)), language, tuple(sorted(links)))
 
 
 def as_counted(text: str, mentions: Sequence[Mention]) -> str:
@@ -54,6 +60,17 @@ def _misfit(text: str, mention: Mention) -> str | None:
         if _QUOTABLE.findall(found) != _QUOTABLE.findall(mention.quote):
             return "the quoted text is not what stands at its offsets, which must count Unicode code points"
     return None if mention.type else "a span has no type"
+
+
+def _links(text: str, mention: Mention) -> Iterator[Link]:
+    fragments = sorted(mention.fragments)
+    named = [(" ".join(text[start:end] for start, end in fragments), mention.ids)]
+    if len(mention.parts) == len(mention.ids) > 1:
+        named = [(part, [id]) for part, id in zip(mention.parts, mention.ids, strict=True)]
+    for phrase, ids in named:
+        # An unknown concept beside a known one stays, or the mention would pass for a name of the known one.
+        if phrase.strip() and not _NO_CONCEPT.issuperset(ids):
+            yield Link(fragments[0][0], fragments[-1][1], " ".join(phrase.split()), tuple(dict.fromkeys(ids)))
 
 
 def _spans(text: str, mention: Mention) -> Iterator[Span]:

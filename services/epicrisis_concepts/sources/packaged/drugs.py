@@ -10,7 +10,7 @@ from epicrisis_concepts.sources.building import keep_known_parents, link_by_tree
 from epicrisis_concepts.sources.packaged import mesh
 from epicrisis_concepts.sources.packaged.files import package_file, read_pickle
 from epicrisis_concepts.sources.packaged.name_tables import cased, names_by_key
-from epicrisis_concepts.sources.packaged.patterns import DRUG_QUALIFIER, EVERYDAY_WORDS
+from epicrisis_concepts.sources.packaged.patterns import DRUG_QUALIFIER, DRUGBANK_IDS, EVERYDAY_WORDS
 from epicrisis_shared.bundle import DataCredit
 
 PACKAGE = "drug-named-entity-recognition"
@@ -52,7 +52,7 @@ def _all(keys: Sequence[str], synonyms: Mapping[str, list[str]]) -> list[str]:
 
 
 def _id(key: str, record: _Record) -> str:
-    return record.get("drugbank_id") or "drug:" + "-".join(re.findall(r"\w+", key))
+    return DRUGBANK_IDS.get(key) or record.get("drugbank_id") or "drug:" + "-".join(re.findall(r"\w+", key))
 
 
 def _main_key(key: str, records: Mapping[str, _Record], keys_by_name: Mapping[str, list[str]]) -> str:

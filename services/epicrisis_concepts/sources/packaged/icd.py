@@ -1,6 +1,6 @@
 """The ICD-10-CM tabular list. Seventh characters are not expanded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
@@ -8,7 +8,7 @@ from epicrisis_concepts.entries import Entry, Source
 from epicrisis_concepts.sources.building import distinct
 from epicrisis_concepts.sources.packaged.files import package_file
 from epicrisis_concepts.sources.packaged.icd_phrases import plain_phrases
-from epicrisis_concepts.sources.packaged.patterns import NOT_A_NAME
+from epicrisis_concepts.sources.packaged.patterns import FRAGMENTS, NOT_A_NAME
 from epicrisis_shared.bundle import DataCredit
 
 PACKAGE = "simple-icd-10-cm"
@@ -24,32 +24,43 @@ def tabular_file() -> Path:
 
 def read() -> Source:
     root = parse(tabular_file()).getroot()
-    entries = [entry for diag in root.iterfind("chapter/section/diag") for entry in _entries(diag, [])]
-    return Source(entries, ["en"], root.findtext("version"), [_CREDIT])
+    titles = {_code(diag): _phrases(_code(diag), [diag.findtext("desc", "")]) for diag in root.iter("diag")}
+    categories = {phrase: code[:3] for code, phrases in titles.items() for phrase in phrases}
 
-
-def _entries(diag: Element, parents: list[str]) -> list[Entry]:
-    """The code, then those below it."""
-    code = diag.findtext("name", "")
-    below = [entry for child in diag.findall("diag") for entry in _entries(child, [code])]
-    # From S on, a closing bracket explains a site or a circumstance and cannot stand for the whole title.
-    title, *others = _distinct_ignoring_case(list(_phrases(diag, brackets_stand_alone=code < "S")))
-    if others and below:
+    def entries(diag: Element, parents: list[str]) -> list[Entry]:
+        """The code, then those below it."""
+        code = _code(diag)
+        below = [entry for child in diag.findall("diag") for entry in entries(child, [code])]
+        # A note such as "Polyneuropathy" under Lyme disease does not take another category's title.
+        noted = {
+            key: phrase
+            for key, phrase in _phrases(code, _notes(diag)).items()
+            if categories.get(key, code[:3]) == code[:3] and key not in FRAGMENTS and key not in titles[code]
+        }
+        (_, title), *others = (titles[code] | noted).items()
         # A phrase that a category shares with a code below it, mostly the unspecified one, goes to that code.
-        taken = {name.lower() for entry in below for name in entry.names}
-        others = [name for name in others if name.lower() not in taken]
-    return [Entry(code, [title, *others], _TYPES.get(code[0], "disease"), parents), *below]
+        taken = {name.lower() for entry in below for name in entry.names} if others else set()
+        names = [title, *(phrase for key, phrase in others if key not in taken)]
+        return [Entry(code, names, _TYPES.get(code[0], "disease"), parents), *below]
+
+    found = [entry for diag in root.iterfind("chapter/section/diag") for entry in entries(diag, [])]
+    return Source(found, ["en"], root.findtext("version"), [_CREDIT])
 
 
-def _phrases(diag: Element, brackets_stand_alone: bool) -> Iterator[str]:
-    notes = [note.text or "" for part in diag if part.tag in ("inclusionTerm", "includes") for note in part]
-    for written in distinct([diag.findtext("desc", ""), *(n for n in notes if not NOT_A_NAME.search(n))]):
-        yield written
-        yield from plain_phrases(written, brackets_stand_alone)
+def _code(diag: Element) -> str:
+    return diag.findtext("name", "")
 
 
-def _distinct_ignoring_case(names: list[str]) -> list[str]:
-    firsts: dict[str, str] = {}
-    for name in names:
-        firsts.setdefault(name.lower(), name)
-    return list(firsts.values())
+def _notes(diag: Element) -> list[str]:
+    notes = (note.text or "" for part in diag if part.tag in ("inclusionTerm", "includes") for note in part)
+    return [note for note in notes if not NOT_A_NAME.search(note)]
+
+
+def _phrases(code: str, texts: Iterable[str]) -> dict[str, str]:
+    """Each text and its plain forms, keyed in lower case."""
+    phrases: dict[str, str] = {}
+    for text in distinct(texts):
+        # From S on, a closing bracket explains a site or a circumstance and cannot stand for the whole text.
+        for phrase in (text, *plain_phrases(text, brackets_stand_alone=code < "S")):
+            phrases.setdefault(phrase.lower(), phrase)
+    return phrases

@@ -45,4 +45,5 @@ def _modifiers(phrase: str) -> Iterator[str]:
     """Without the nonessential modifiers in parentheses, then with each alone."""
     yield patterns.MODIFIER.sub("", phrase)
     for match in patterns.MODIFIER.finditer(phrase):
-        yield patterns.MODIFIER.sub("", phrase[: match.start()] + match[1] + match[2] + phrase[match.end() :])
+        kept = match[1] if match[1] in patterns.PLURAL_ENDINGS else f" {match[1]}"
+        yield patterns.MODIFIER.sub("", phrase[: match.start()] + kept + phrase[match.end() :])

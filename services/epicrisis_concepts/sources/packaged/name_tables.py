@@ -9,8 +9,9 @@ from epicrisis_concepts.sources.packaged import patterns
 
 def names_by_key(table: Mapping[str, Sequence[str]]) -> defaultdict[str, list[str]]:
     names = defaultdict(list)
+    unwanted = patterns.EVERYDAY_WORDS | patterns.CUT_NAMES
     for name, keys in table.items():
-        if name not in patterns.EVERYDAY_WORDS and not patterns.DEBRIS.search(name):
+        if name not in unwanted and not patterns.DEBRIS.search(name):
             for key in keys:
                 names[key].append(name)
     return names

@@ -8,6 +8,7 @@ INITIAL = re.compile(r"\b(?!(?:of|the|and|with|in|to|s)\b)[a-z]")
 
 # What scraping left behind: wiki markup, citation fields, and pieces of longer names.
 DEBRIS = re.compile(r"&\w+;|\{\{|\}\}|\[\[[a-z]|''[a-z]|[<|]|^[a-z\d -]+=|https?:|^[,'-]|^[\W\d]+$")
+CUT_NAMES = frozenset(["cys", "drome", "lapsing", "oculoc", "tota"])
 # Names of substances that a note nearly always uses for something else.
 EVERYDAY_WORDS = frozenset(
     """
@@ -22,6 +23,20 @@ DRUG_QUALIFIER = re.compile(
     r" \([^()]*\)$|-[a-z]{4}$"
     r"|(?: (?:and|buccal|sublingual|patch|gum|implant|nasal|powder|vaginal|rectal|lozenges))+$"
 )
+# The package gives these drugs the id of an isomer, a salt or another relative.
+DRUGBANK_IDS = {
+    "acetylcysteine": "DB06151",
+    "bleomycin": "DB00290",
+    "ergocalciferol": "DB00153",
+    "estradiol": "DB00783",
+    "glutamine": "DB00130",
+    "levetiracetam": "DB01202",
+    "mirtazapine": "DB00370",
+    "propranolol": "DB00571",
+    "rabeprazole": "DB01129",
+    "testosterone": "DB00624",
+    "verapamil": "DB00661",
+}
 
 # ICD-10-CM
 NOT_A_NAME = re.compile(
@@ -29,11 +44,21 @@ NOT_A_NAME = re.compile(
     r"|\b[A-Z]\d\d(?:\.|-[A-Z]\d\d)|:$",
     re.IGNORECASE,
 )
-MODIFIER = re.compile(r"( ?)\(([^()]*)\)")
+# Notes that make sense only under their code's title.
+FRAGMENTS = frozenset(
+    """
+    'growth' arrest astragalus atlas axis caffeine cocaine dyes ecstasy malleus marijuana pcp phencyclidine
+    screaming trachomatis
+    """.split()  # noqa: SIM905
+)
+MODIFIER = re.compile(r" ?\(([^()]*)\)")
+PLURAL_ENDINGS = ("s", "es", "e")
 BRACKET = re.compile(r" ?\[([^\[\]]*)\]| \(([A-Z][A-Z\d-]+)\)")
 ABBREVIATION = re.compile(r"\w*[A-Z]\w*[A-Z].*")
 BRACKETED_REMARK = re.compile(r"(?:any|with|without|except|including|in|of|for|due|as)\b")
 UNSPECIFIED = re.compile(
     r",? NOS\b(?! or )|^[Uu]nspecified "
-    r"|, (?:unspecified(?: \w+){0,2}|\w+ (?:unspecified|not specified))(?=,|$)"
+    # A named site stays: "Abrasion, unspecified hip" is not any abrasion.
+    r"|, (?:unspecified(?: (?:site|organism|type|cause|side|severity|trimester|eye|ear))?"
+    r"|\w+ (?:unspecified|not specified))(?=,|$)"
 )
