@@ -1,7 +1,7 @@
 """OBO flat files, versions 1.2 and 1.4."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -60,7 +60,7 @@ def read(path: Path) -> Source:
     found = stanzas(path)
     header = next(found)
     entries: dict[str, Entry] = {}
-    related: dict[str, list[str]] = {}
+    synonyms: dict[str, dict[str, list[str]]] = {scope: defaultdict(list) for scope in _SCOPES}
     obsolete = set()
     for term in (stanza for stanza in found if stanza.kind == "Term"):
         if len(ids := term.ids("id")) != 1:
@@ -70,15 +70,17 @@ def read(path: Path) -> Source:
             obsolete.add(id)
         # The format lets several stanzas describe one term.
         entry = entries.setdefault(id, Entry(id, []))
-        exact, loose = _synonyms(path, term)
-        entry.names = distinct([*term.values("name"), *entry.names, *exact])
+        entry.names += term.values("name")
         entry.type = term.value("namespace") or entry.type or header.value("default-namespace")
         entry.parents += term.ids("is_a")
-        entry.codes = distinct([*entry.codes, *term.ids("alt_id"), *term.ids("xref")])
-        related.setdefault(id, []).extend(loose)
+        entry.codes += term.ids("alt_id") + term.ids("xref")
+        for scope, synonym in _synonyms(path, term):
+            synonyms[scope][id].append(synonym)
+    for id, entry in entries.items():
+        entry.names, entry.codes = distinct(entry.names + synonyms["EXACT"][id]), distinct(entry.codes)
     # Ontologies declare the terms that they borrow by id alone.
     entries = {id: entry for id, entry in entries.items() if entry.names and id not in obsolete}
-    _add_unclaimed(entries, related)
+    _add_unclaimed(entries, synonyms["RELATED"])
     return Source(keep_known_parents(entries), release=header.value("data-version") or None)
 
 
@@ -86,9 +88,8 @@ def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda match: _BLANKS.get(match[1], match[1]), text).strip()
 
 
-def _synonyms(path: Path, term: Stanza) -> tuple[list[str], list[str]]:
-    """The exact ones and the related ones."""
-    by_scope: dict[str, list[str]] = {scope: [] for scope in _SCOPES}
+def _synonyms(path: Path, term: Stanza) -> Iterator[tuple[str, str]]:
+    """Each one's scope and text."""
     for tag, default in _SYNONYM_TAGS.items():
         for line, raw in term.tags.get(tag, ()):
             if not (match := _QUOTED.fullmatch(raw)):
@@ -96,8 +97,7 @@ def _synonyms(path: Path, term: Stanza) -> tuple[list[str], list[str]]:
             words = match[2].partition("[")[0].split()
             if "obsolete_synonym" not in words:
                 scope = words[0] if words and words[0] in _SCOPES else default
-                by_scope[scope].append(_unescape(match[1]))
-    return by_scope["EXACT"], by_scope["RELATED"]
+                yield scope, _unescape(match[1])
 
 
 def _add_unclaimed(entries: dict[str, Entry], related: dict[str, list[str]]) -> None:
