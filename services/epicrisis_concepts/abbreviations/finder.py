@@ -11,13 +11,15 @@ from epicrisis_concepts.abbreviations.forms import candidates, lengths_by_first_
 from epicrisis_concepts.abbreviations.glossary import Glossary, glossary
 
 _START = attrgetter("start")
+_STEM = 5
+_REUSE = 1000
 
 
 class Abbreviation(NamedTuple):
     start: int
     end: int
     expansion: str
-    """In the note's language. Empty where the form names no concept, or its sense cannot be told."""
+    """In the note's language. Empty where the form alone names no concept, or its sense cannot be told."""
     definition: tuple[int, int] | None = None
     """Where the long form stands, if the note defines it."""
 
@@ -39,16 +41,22 @@ def find_abbreviations(text: str, language: str) -> list[Abbreviation]:
 
 
 def _is_credible(definition: Definition, text: str, listed: Glossary) -> bool:
-    """Letters inside words fit by chance, as in "seen by cardiology (CAD)", so there the list must agree."""
-    listing = listed.get(definition.short_form)
-    if definition.by_initials or not listing:
+    """Letters inside words can fit by chance, as in "seen by cardiology (CAD)".
+
+    Such a fit overrules the list only if the note goes on to use the short form.
+    """
+    form, start, end, by_initials = definition
+    listing = listed.get(form)
+    if by_initials or not listing:
         return True
-    long_form = text[definition.start : definition.end].lower()
-    return any(word[:5] in long_form for sense in listing.senses for word in sense.means.lower().split())
+    long_form = text[start:end].lower()
+    if any(word[:_STEM] in long_form for sense in listing.senses for word in sense.means.lower().split()):
+        return True
+    return text[end : end + 3].lstrip().startswith(("(", "[")) and f" {form}" in text[end + 3 : end + _REUSE]
 
 
 def _occurrences(text: str, defined: dict[str, list[Definition]], listed: Glossary) -> Iterator[Abbreviation]:
-    lowered = text.lower()
+    lowered = text.lower().replace("'s ", " ")
     spelt_out = cache(lambda name: name.lower() in lowered)
     lengths = listed.lengths | {
         word: own | listed.lengths.get(word, set()) for word, own in lengths_by_first_word(defined).items()
@@ -62,7 +70,11 @@ def _occurrences(text: str, defined: dict[str, list[Definition]], listed: Glossa
             latest = definitions[max(bisect_right(definitions, end + 2, key=_START) - 1, 0)]
             yield Abbreviation(start, end, "", (latest.start, latest.end))
         elif listing := listed.get(form):
-            yield Abbreviation(start, end, listed.expand(listing, text, start, end, spelt_out))
+            expansion = listed.expand(listing, text, start, end, spelt_out)
+            # Most lone letters are part of a name, as in L-dopa.
+            if not expansion and len(form) == 1:
+                continue
+            yield Abbreviation(start, end, expansion)
         else:
             continue
         taken = end

@@ -13,6 +13,7 @@ _AT = 40
 _NEAR = 100
 # Stands for the abbreviation in its context. Normalised text never holds it.
 _MARK = "\0"
+_NOT_INSIDE_WORD = r"(?!(?<=[^\W\d])[^\W\d])"
 _NAMED_CUE = re.compile(r"<(\w+)>")
 _BESIDE_MARK = re.compile(rf"(?:\b(\w+) +)?{_MARK}(?: +(\w+))?")
 
@@ -46,24 +47,22 @@ class Glossary:
         self.lengths = lengths_by_first_word([*self._any_case, *self._as_written])
 
     def get(self, form: str) -> Listing | None:
-        stem = singular(form)
-        return (
-            self._as_written.get(form)
-            or self._any_case.get(stem.lower())
-            or self._as_written.get(stem)
-            or self._any_case.get(form.lower())
-        )
+        for spelling in (form, singular(form)):
+            if listing := self._as_written.get(spelling) or self._any_case.get(spelling.lower()):
+                return listing
+        return None
 
     def expand(
         self, listing: Listing, text: str, start: int, end: int, spelt_out: Callable[[str], bool]
     ) -> str:
-        """The sense shown by the words at it, else by the note, else by the words near it, else the default."""
+        """The words at the form decide, else the note, else the words near it, else the default."""
         senses = listing.senses
         if len(senses) == 1 and senses[0].default and not senses[0].at and not listing.is_word:
             return senses[0].means
-        context = f"{text[max(start - _AT, 0) : start]}{_MARK}{text[end : end + _AT]}"
+        context = _context(text, start, end, _AT)
+        lowered = context.lower()
         for sense in senses:
-            if sense.at and sense.at.search(context):
+            if sense.at and sense.at.search(context if sense.at.flags & re.IGNORECASE else lowered):
                 return sense.means
         if listing.is_word and self._is_plain_word(context):
             return ""
@@ -72,19 +71,16 @@ class Glossary:
         if len(named) == 1:
             return named[0].means
         fallback = next((sense.means for sense in senses if sense.default), "")
-        nearest = _nearest(named or open_senses, text, start, end)
+        nearest = _nearest(named or open_senses, _context(text, start, end, _NEAR).lower())
         return nearest.means if nearest else fallback
 
     def _is_plain_word(self, context: str) -> bool:
         """Among words in capitals, case tells nothing."""
         beside = _BESIDE_MARK.search(context)
         neighbours = beside.groups("") if beside else ()
-        if not any(word.isupper() and not self._is_surely_short(word) for word in neighbours):
+        if not any(word.isupper() and word.lower() not in self._any_case for word in neighbours):
             return False
-        return not (self._diagnosis and self._diagnosis.search(context))
-
-    def _is_surely_short(self, word: str) -> bool:
-        return word.lower() in self._any_case
+        return not (self._diagnosis and self._diagnosis.search(context.lower()))
 
     def _listing(self, value: str | list[str | dict[str, Any]], is_word: bool = False) -> Listing:
         return Listing(tuple(map(self._sense, [value] if isinstance(value, str) else value)), is_word)
@@ -100,15 +96,22 @@ class Glossary:
             return None
         while _NAMED_CUE.search(cue):
             cue = _NAMED_CUE.sub(lambda name: f"(?:{self._cues[name[1]]})", cue)
-        return re.compile(rf"(?<![^\W\d])(?:{cue.replace('@', _MARK)})", re.IGNORECASE | re.MULTILINE)
+        # Searching a lower-case copy is several times faster than ignoring case.
+        flags = re.MULTILINE | (re.IGNORECASE if "(?-i:" in cue else 0)
+        return re.compile(f"{_NOT_INSIDE_WORD}(?:{cue.replace('@', _MARK)})", flags)
 
 
-def _nearest(senses: list[Sense], text: str, start: int, end: int) -> Sense | None:
+def _context(text: str, start: int, end: int, reach: int) -> str:
+    return f"{text[max(start - reach, 0) : start]}{_MARK}{text[end : end + reach]}"
+
+
+def _nearest(senses: list[Sense], context: str) -> Sense | None:
+    mark = context.index(_MARK)
     distances = (
-        (max(start - cue.end(), cue.start() - end), rank)
+        (max(mark - cue.end(), cue.start() - mark), rank)
         for rank, sense in enumerate(senses)
         if sense.near
-        for cue in sense.near.finditer(text, max(start - _NEAR, 0), end + _NEAR)
+        for cue in sense.near.finditer(context)
     )
     nearest = min(distances, default=None)
     return senses[nearest[1]] if nearest else None
