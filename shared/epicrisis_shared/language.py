@@ -10,7 +10,8 @@ import stopwordsiso
 
 _WINDOWS = 3
 _WINDOW = 120
-_WORD = re.compile(r"[^\W\d_]+")
+# A lone letter is a word only between spaces, not in "r/o" or "y.o.".
+_WORD = re.compile(r"[^\W\d_]{2,}|(?<!\S)[^\W\d_](?= )")
 _BEYOND_LATIN = re.compile("[\u0370-\u1cff\u3040-\ud7af]")
 # Kana decides before Han, which Japanese uses too. A lone Greek letter is a unit or a receptor.
 _SCRIPTS = {
@@ -47,7 +48,7 @@ def guess_language(text: str, among: Sequence[str] = ()) -> str:
     sample = _sample(text)
     if not among and (language := _by_script(sample)):
         return language
-    words, endings = _evidence()
+    words, endings, letters = _evidence()
     # Ties go to the earlier, so one weak vote does not outdo English.
     scores = dict.fromkeys(among, 0) or {"en": _WEAK, "es": 0}
     is_upper = sample.isupper()
@@ -55,8 +56,11 @@ def guess_language(text: str, among: Sequence[str] = ()) -> str:
         if len(word) <= _LONGEST_ACRONYM - is_upper and word.isupper():
             continue
         word = word.lower()
-        if votes := words.get(word) or endings.get(word[-4:]) or endings.get(word[-3:]):
-            for code, weight in votes.items():
+        votes = [words.get(word) or endings.get(word[-4:]) or endings.get(word[-3:]) or {}]
+        if not word.isascii():
+            votes.append({code: _WEAK for letter in word for code in letters.get(letter, ())})
+        for vote in votes:
+            for code, weight in vote.items():
                 scores[code] = scores.get(code, 0) + weight
     return max(among or scores, key=scores.__getitem__)
 
@@ -80,8 +84,8 @@ def _by_script(sample: str) -> str | None:
 
 
 @cache
-def _evidence() -> tuple[_Votes, _Votes]:
-    """The languages that each word speaks for, and each ending."""
+def _evidence() -> tuple[_Votes, _Votes, _Votes]:
+    """The languages that each word speaks for, each ending and each letter."""
     lists = tomllib.loads((files(__package__) / "language.toml").read_text(encoding="utf-8"))
     words, endings = _votes(lists["words"], _STRONG), _votes(lists["endings"], _WEAK)
     # The stop lists reach more languages, but they hold abbreviations and English words too.
@@ -91,7 +95,7 @@ def _evidence() -> tuple[_Votes, _Votes]:
         for code in sorted(stopwordsiso.langs())
     }
     stop_lists["en"] = " ".join(word for word in english if len(word) > 3)
-    return _votes(stop_lists, _WEAK) | words, endings
+    return _votes(stop_lists, _WEAK) | words, endings, _votes(lists["letters"], _WEAK)
 
 
 def _votes(lists: dict[str, str], weight: int) -> _Votes:

@@ -1,7 +1,9 @@
 """Cuts a note into statements, the stretches that a cue cannot leave, and follows its sections and lists."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from epicrisis_concepts.context.lexicon import Lexicon
@@ -10,9 +12,9 @@ from epicrisis_concepts.context.tokens import Range, split
 _BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?<![\s][a-z]\.)(?=\s)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")
 _BULLET = re.compile(r"(?:[-·>]+(?!ve\b)|\*(?!\*)|\(?00?[.)](?!0)|[a-z]\)|o(?=\t))[ \t]*")
 _TITLE = re.compile(r"[#*=_\[ ]{0,9}([a-z][a-z /&]{0,50}+)[#*=_\] ]{0,9}(?:(:)|(-|\.? *(?:\n|\Z)))?")
-_LAST_WORD = re.compile(r"(?:\b[a-z.]+|[,/]) *\Z")
+_LAST_WORD = re.compile(r"(\b[a-z][a-z.]*+|[,/:])[ \t*_]*\Z")
+_FIELD_VALUE = re.compile(r": *[a-z]+ *\Z")
 _WORD = re.compile(r"[a-z]+|[/&]")
-_LINE_END = re.compile(r"[ \t*_]*(?:\n|\Z)")
 _LONGEST_WORD = 16
 _LONGEST_HEADING = 60
 _LONGEST_LABEL = 4
@@ -66,6 +68,7 @@ class _Layout:
                 folded[at - 1].isspace() or self._word_before(at) not in self._lexicon.words["abbreviations"]
             ):
                 self._cut(at, after)
+                self._notice_new_topic()
                 self._is_item = False
                 self._list_is_open &= bool(self._list_is_bulleted)
         self._cut(len(folded), len(folded))
@@ -83,12 +86,14 @@ class _Layout:
         folded = self._folded
         is_paragraph = folded.count("\n", at, after) > 1
         has_bullet = bool(_BULLET.match(folded, after))
-        line = folded[self._start : at].rstrip(" \t*_") if at - self._start < 2000 else folded[at - 1]
-        dangles = bool(line) and self._word_before(at) in self._lexicon.words["unfinished"]
-        if line and not is_paragraph and not has_bullet and self._wraps(at, after, dangles):
+        last_word = self._word_before(at) if at > self._start else ""
+        is_value = _FIELD_VALUE.search(folded, max(at - _LONGEST_WORD, 0), at)
+        dangles = last_word in self._lexicon.words["unfinished"] and not is_value
+        is_finished = at == self._start or last_word == ":" or is_paragraph or has_bullet
+        if not is_finished and self._wraps(at, after, dangles):
             self._line_start = after
             return
-        leads = line.endswith(":") or (dangles and has_bullet)
+        leads = last_word == ":" or (dangles and has_bullet)
         self._cut(at, after, leads)
         if leads:
             self._list_is_open, self._list_is_bulleted = True, None
@@ -101,8 +106,10 @@ class _Layout:
 
     def _wraps(self, at: int, after: int, dangles: bool) -> bool:
         """Whether a sentence goes on in the next line."""
+        if self._folded.startswith("#", after):
+            return False
         title = _TITLE.match(self._folded, after)
-        if self._folded[at - 1] == ":" or (title and title[2] and len(title[1].split()) <= _LONGEST_LABEL):
+        if title and title[2] and len(title[1].split()) <= _LONGEST_LABEL:
             return False
         if title and title[3] is not None and tuple(split(title[1])) in self._lexicon.headings:
             return False
@@ -118,6 +125,7 @@ class _Layout:
         if bullet and bullet.end() <= self._mentions[self._first][0]:
             start = bullet.end()
         self._start = start
+        self._notice_new_topic()
         if self._list_is_bulleted is None:
             self._list_is_bulleted = bool(bullet)
         if title := _TITLE.match(self._folded, start):
@@ -129,22 +137,22 @@ class _Layout:
         words = title[1].split()
         is_set_off = title[2] or title[3] is not None
         is_mention = self._mentions[self._first][0] < title.end(1)
-        if not is_set_off:
-            if words[0] in self._lexicon.words["bare_headings"]:
-                self._open_section(0, title.end())
-        elif self._section and " ".join(words) in self._lexicon.words["subheadings"]:
+        if not is_set_off or self._is_subheading(words):
             return
-        elif (section := self._lexicon.headings.get(tuple(split(title[1])))) is not None:
+        if (section := self._lexicon.headings.get(tuple(split(title[1])))) is not None:
             if title[2] or not (is_mention and has_bullet):
                 self._open_section(section, title.end(1))
         elif len(words) <= _LONGEST_LABEL and not has_bullet:
-            is_label = title[2] or (title[3] != "-" and self._text[title.start(1) : title.end(1)].isupper())
+            stands_out = (
+                title[0].startswith(("#", "**")) or self._text[title.start(1) : title.end(1)].isupper()
+            )
+            is_label = title[2] or (title[3] != "-" and stands_out)
             self._list_is_open &= not title[2]
             if is_label and not is_mention and self._lexicon.words["relatives"].isdisjoint(words):
                 self._open_section(0, title.end(1))
 
     def _at_colon(self, at: int) -> None:
-        """A known heading before a colon counts anywhere in a line, if it starts a sentence or has a capital."""
+        """A known heading and a colon count within a line too, at a sentence's start or with a capital."""
         lowest = max(self._start, at - _LONGEST_HEADING)
         words = list(_WORD.finditer(self._folded, lowest, at))
         keys = tuple(word[0] for word in words)
@@ -154,7 +162,7 @@ class _Layout:
             section = self._lexicon.headings.get(keys[index:])
             if section is None or not (index == 0 or self._text[word.start()].isupper()):
                 continue
-            if not (self._section and " ".join(keys[index:]) in self._lexicon.words["subheadings"]):
+            if not self._is_subheading(keys[index:]):
                 start = word.start()
                 if not self._splits_mention(start):
                     self._cut(start, start)
@@ -163,11 +171,19 @@ class _Layout:
                     self._start = at + 1
             return
 
+    def _is_subheading(self, words: Sequence[str]) -> bool:
+        return bool(self._section) and " ".join(words) in self._lexicon.words["subheadings"]
+
+    def _notice_new_topic(self) -> None:
+        """Prose leaves a section without a heading: "On examination, ..."."""
+        if self._section:
+            words = split(self._folded, self._start, self._start + _LONGEST_HEADING)[:_LONGEST_LABEL]
+            if not self._lexicon.words["new_topics"].isdisjoint(accumulate(words, "{} {}".format)):
+                self._open_section(0, self._start)
+
     def _splits_mention(self, at: int) -> bool:
-        index = self._first
-        while self._mentions[index][1] <= at:
-            index += 1
-        return self._mentions[index][0] < at
+        index = bisect_left(self._mentions, (at, at))
+        return index > 0 and self._mentions[index - 1][1] > at
 
     def _open_section(self, section: int, heading_end: int) -> None:
         self._section, self._heading_end, self._spans_paragraphs = section, heading_end, False
@@ -178,4 +194,4 @@ class _Layout:
 
     def _word_before(self, at: int) -> str:
         word = _LAST_WORD.search(self._folded, max(at - _LONGEST_WORD, 0), at)
-        return " ".join(split(word[0])) if word else ""
+        return " ".join(split(word[1])) if word else ""

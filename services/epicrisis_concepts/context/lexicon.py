@@ -30,6 +30,7 @@ class Cue:
     """What one phrase does. Each number is the mask of the flags that it sets at that reach."""
 
     ahead: int = 0
+    phrase: int = 0
     opening: int = 0
     near: int = 0
     prefix: int = 0
@@ -95,10 +96,12 @@ class Lexicon:
             node = node.children.get(token) or node.children.setdefault(token, _Node())
         cue = node.cue = node.cue or Cue()
         if table == "roles":
+            if cue.role not in ("", key):
+                raise ValueError(f"The cue {tokens} has two roles: {cue.role} and {key}.")
             cue.role = key
         else:
             setattr(cue, key, getattr(cue, key) | _MASKS[table])
-            cue.looks_ahead |= key in ("ahead", "opening", "near", "prefix", "mark")
+            cue.looks_ahead |= key in ("ahead", "phrase", "opening", "near", "prefix", "mark")
             cue.looks_back |= key in ("behind", "last", "suffix", "answer", "mark")
 
 
