@@ -9,8 +9,10 @@ from typing import NamedTuple
 from epicrisis_concepts.context.lexicon import Lexicon
 from epicrisis_concepts.context.tokens import Range, split
 
+# A line end, a colon, or a full stop that follows no initial. The text is folded, so digits are 0.
 _BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?<![\s][a-z]\.)(?=\s)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")
 _BULLET = re.compile(r"(?:[-·>]+(?!ve\b)|\*(?!\*)|\(?00?[.)](?!0)|[a-z]\)|o(?=\t))[ \t]*")
+# Words that start a line, within any markup; then a colon (group 2), or a dash or the line end (group 3).
 _TITLE = re.compile(r"[#*=_\[ ]{0,9}([a-z][a-z /&]{0,50}+)[#*=_\] ]{0,9}(?:(:)|(-|\.? *(?:\n|\Z)))?")
 _LAST_WORD = re.compile(r"(\b[a-z][a-z.]*+|[,/:])[ \t*_]*\Z")
 _FIELD_VALUE = re.compile(r": *[a-z]+ *\Z")
