@@ -1,6 +1,10 @@
-"""One de-identifier, pinned to some cores: `speed_worker.py presidio|epicrisis CORES [BUNDLE]`.
+"""One contender, pinned to some cores.
 
-It runs in that de-identifier's own environment. For each line `[method, notes]` of JSON on standard input,
+    speed_worker.py presidio CORES
+    speed_worker.py quickumls CORES RRF_FOLDER
+    speed_worker.py epicrisis CORES TASK OPTIONS_AS_JSON [BUNDLE]...
+
+It runs in that contender's own environment. For each line `[method, notes]` of JSON on standard input,
 it prints the seconds that the notes took.
 """
 
@@ -9,10 +13,13 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import partial
+from io import StringIO
+from tempfile import mkdtemp
 
 Methods = dict[str, Callable[[list[str]], object]]
 
-SPACY_MODEL = "en_core_web_lg"
 PRESIDIO_BATCH = 16
 
 
@@ -22,17 +29,22 @@ def forbid_network(event: str, _: object) -> None:
         os._exit(1)  # An exception could be swallowed by a library's fallback.
 
 
-def load_presidio() -> Methods:
+def prepare_spacy(model: str) -> None:
     # There is a process for each core, so more threads would only contend.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    import spacy  # type: ignore[import-not-found]
-    import tldextract  # type: ignore[import-not-found]
-    from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine  # type: ignore[import-not-found]
-    from presidio_anonymizer import AnonymizerEngine  # type: ignore[import-not-found]
+    import spacy  # type: ignore
 
-    # Left alone, Presidio downloads a missing model, and tldextract the public suffix list.
-    if not spacy.util.is_package(SPACY_MODEL):
-        sys.exit(f"Install {SPACY_MODEL} in Presidio's environment.")
+    if not spacy.util.is_package(model):  # Left alone, both peers download it.
+        sys.exit(f"Install {model} for {sys.executable}.")
+
+
+def load_presidio() -> Methods:
+    prepare_spacy("en_core_web_lg")
+    import tldextract  # type: ignore
+    from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine  # type: ignore
+    from presidio_anonymizer import AnonymizerEngine  # type: ignore
+
+    # Left alone, tldextract downloads the public suffix list.
     tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
     analyzer, anonymizer = AnalyzerEngine(), AnonymizerEngine()
     batch_analyzer = BatchAnalyzerEngine(analyzer)
@@ -47,23 +59,52 @@ def load_presidio() -> Methods:
     return {"single": single, "batch": batch}
 
 
-def load_epicrisis(*bundles: str) -> Methods:
+def load_quickumls(rrf_folder: str) -> Methods:
+    prepare_spacy("en_core_web_sm")
+    from quickumls import QuickUMLS, install  # type: ignore
+
+    # LevelDB admits one process, so each installs its own index.
+    index = mkdtemp(dir=rrf_folder)
+    sys.argv = ["install", rrf_folder, index, "--lowercase", "--database-backend", "leveldb"]
+    with redirect_stdout(StringIO()):
+        install.main()
+    matcher = QuickUMLS(index)
+
+    def shipped(notes: list[str]) -> object:
+        return [matcher.match(note, best_match=True) for note in notes]
+
+    def trimmed(notes: list[str]) -> object:
+        with matcher.nlp.select_pipes(disable=["parser", "ner"]):
+            return shipped(notes)
+
+    return {"shipped": shipped, "trimmed": trimmed}
+
+
+def load_epicrisis(task: str, options: str, *bundles: str) -> Methods:
     from epicrisis import Pipeline, Problem
 
     pipeline = Pipeline(bundles)
+    one, many = (partial(getattr(pipeline, name), **json.loads(options)) for name in (task, f"{task}_batch"))
 
     def batch(notes: list[str]) -> None:
-        for reply in pipeline.deidentify_batch(notes):
+        for reply in many(notes):
             if isinstance(reply, Problem):
                 sys.exit(f"A note failed: {reply.detail}")
 
-    return {"single": lambda notes: list(map(pipeline.deidentify, notes)), "batch": batch}
+    return {"single": lambda notes: list(map(one, notes)), "batch": batch}
 
 
-def main(name: str, cores: str, *bundles: str) -> None:
+LOADERS: dict[str, Callable[..., Methods]] = {
+    "presidio": load_presidio,
+    "quickumls": load_quickumls,
+    "epicrisis": load_epicrisis,
+}
+
+
+def main(name: str, cores: str, *arguments: str) -> None:
     os.sched_setaffinity(0, map(int, cores.split(",")))  # Before any library counts the cores.
     sys.addaudithook(forbid_network)
-    methods = load_presidio() if name == "presidio" else load_epicrisis(*bundles)
+    methods = LOADERS[name](*arguments)
     for line in sys.stdin:
         method, notes = json.loads(line)
         started = time.perf_counter()
