@@ -15,26 +15,29 @@ import pytest
 
 EPICRISIS = (sys.executable, "-m", "epicrisis")
 
-# The same command, but its service or its model fails on cue with an error that quotes the note.
+# The same command, but a service or its model fails on cue with an error that quotes the note.
 _FAULTY = """
 from epicrisis.cli import main
+from epicrisis_concepts.service import ConceptFinder
 from epicrisis_deid.service import Deidentifier
 from epicrisis_shared.tagging.tagger import Tagger
 
 class Panic(BaseException):
     pass
 
-def deidentify(self, request, real=Deidentifier.deidentify):
-    if "CRASH" in request.text:
-        raise RuntimeError(request.text) from KeyError(request.text)
-    return real(self, request)
+def fail_on(cue, kind, owner, method, read):
+    def faulty(self, argument, real=getattr(owner, method)):
+        if cue in (text := read(argument)):
+            raise kind(text) from KeyError(text)
+        return real(self, argument)
+    setattr(owner, method, faulty)
 
-def tag(self, text, real=Tagger.tag):
-    if "PANIC" in text:
-        raise Panic(text)
-    return real(self, text)
-
-Deidentifier.deidentify, Tagger.tag = deidentify, tag
+fail_on("CRASH", RuntimeError, Deidentifier, "deidentify", lambda request: request.text)
+fail_on("CRASH", RuntimeError, ConceptFinder, "concepts", lambda request: request.text)
+fail_on("CRASH", RuntimeError, ConceptFinder, "search", lambda request: request.q)
+fail_on("CRASH", RuntimeError, ConceptFinder, "lookup", lambda request: request.id)
+fail_on("PANIC", Panic, ConceptFinder, "concepts", lambda request: request.text)
+fail_on("PANIC", Panic, Tagger, "tag", str)
 main()
 """
 
@@ -59,11 +62,17 @@ class Server:
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _no_settings_from_the_developer():
+def cache_dir(tmp_path_factory):
+    """The one setting that every test and subprocess inherits, so that terminologies are indexed once.
+
+    A developer's own EPICRISIS_CACHE_DIR keeps the indexes between runs. Their other settings are dropped.
+    """
+    folder = Path(os.environ.get("EPICRISIS_CACHE_DIR") or tmp_path_factory.mktemp("cache")).resolve()
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("EPICRISIS_")]:
             patch.delenv(name)
-        yield
+        patch.setenv("EPICRISIS_CACHE_DIR", str(folder))
+        yield folder
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 import csv
 import json
 import stat
+import sys
 
 import pytest
 
@@ -54,6 +55,45 @@ def test_every_option_reaches_the_service(cli):
             allow=["Mercy Hospital"],
         )
     assert json.loads(run.stdout) == expected.model_dump()
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("", {}),
+        ("--fast --threshold 1 --no-pagerank", {"fast": True, "threshold": 1, "pagerank": False}),
+        (
+            "--terminology hpo --terminology drugs --candidates both --pagerank "
+            "--language es --offsets utf16",
+            {
+                "terminologies": ["hpo", "drugs"],
+                "candidates": "both",
+                "pagerank": True,
+                "language": "es",
+                "offsets": "utf16",
+            },
+        ),
+    ],
+)
+def test_concepts_are_written_as_http_gives_them(cli, server, flags, options):
+    text = "😀 No seizures.\r\nTakes metformin for diabetis mellitus."
+    expected = server.http.post("/concepts", json={"text": text, **options})
+    assert expected.json()["concepts"]
+    assert cli("concepts", *flags.split(), stdin=text.encode()).stdout == expected.content + b"\n"
+
+
+def test_a_folder_of_notes_gets_concepts_from_a_separate_service(cli, server, notes, tmp_path):
+    # No GPU is needed and no cache is made, since the service runs elsewhere.
+    settings = {"concepts_url": server.url, "device": "cuda", "cache_dir": tmp_path / "cache"}
+    assert cli("concepts", notes, "--out", tmp_path / "out", **settings).returncode == 0
+    result = tmp_path / "out" / f"{read_table(tmp_path / 'out.ids.csv')['ward/Okafor.TXT']['id']}.json"
+    assert json.loads(result.read_bytes()) == server.http.post("/concepts", json={"text": "No pain."}).json()
+    assert not (tmp_path / "cache").exists()
+
+
+def test_a_command_refuses_the_bundle_of_another_service(cli, copy_bundle):
+    refusal = error_of(cli("concepts", "--model", copy_bundle("site")))
+    assert refusal.endswith("It takes: concepts, embedder, terminology.")
 
 
 def test_bad_input_gets_a_clear_error(cli, tmp_path):
@@ -118,9 +158,16 @@ def test_a_refused_folder_run_writes_nothing(cli, notes, tmp_path, monkeypatch, 
 
 
 def test_serve_takes_a_bundle(serve, copy_bundle):
-    with serve("--model", copy_bundle("site")) as server:
+    with serve("--service", "deidentify", "--model", copy_bundle("site")) as server:
         assert server.url.startswith("http://127.0.0.1:")
         assert [model["name"] for model in server.http.get("/models").json()["models"]] == ["site"]
+        assert server.http.post("/concepts", json={"text": ""}).status_code == 404
+
+
+def test_serve_loads_every_service_before_it_listens(cli):
+    program = "import sys; sys.modules['epicrisis_concepts.service'] = None; import epicrisis.__main__"
+    run = cli("serve", "--port", "0", command=(sys.executable, "-c", program))
+    assert "ModuleNotFoundError" in error_of(run)
 
 
 def test_serve_refuses_to_start(cli, copy_bundle):
@@ -128,6 +175,6 @@ def test_serve_refuses_to_start(cli, copy_bundle):
         return error_of(cli("serve", "--port", "0", *flags, **settings))
 
     assert "without API keys" in refusal("--host", "0.0.0.0")
-    assert "The services are: deidentify." in refusal("--service", "translate")
+    assert "The services are: deidentify, concepts." in refusal("--service", "translate")
     assert "format version 99" in refusal("--model", copy_bundle("future", format_version=99))
     assert "EPICRISIS_DEVICE" in refusal(device="tpu")

@@ -33,7 +33,7 @@ def test_errors_are_described_as_problem_details(document):
         assert content["schema"] == {"$ref": "#/components/schemas/Problem"}
 
 
-@pytest.mark.parametrize("path", ["/deidentify", "/deidentify/batch"])
+@pytest.mark.parametrize("path", ["/deidentify", "/deidentify/batch", "/concepts", "/concepts/batch"])
 def test_every_example_is_answered(server, document, path):
     examples = document["paths"][path]["post"]["requestBody"]["content"]["application/json"]["examples"]
     assert examples
@@ -41,6 +41,13 @@ def test_every_example_is_answered(server, document, path):
         response = server.http.post(path, json=example["value"])
         assert response.status_code == 200
         assert not any(outcome["error"] for outcome in response.json().get("results", []))
+
+
+@pytest.mark.parametrize("path", ["/concepts/search", "/concepts/lookup"])
+def test_the_query_that_the_page_fills_in_finds_something(server, document, path):
+    parameters = [each for each in document["paths"][path]["get"]["parameters"] if "examples" in each]
+    query = {each["name"]: next(iter(each["examples"].values()))["value"] for each in parameters}
+    assert server.http.get(path, params=query).json()["concepts"]
 
 
 def test_the_page_names_no_other_host(server):
@@ -64,10 +71,15 @@ def test_the_page_renders_offline(server, tmp_path):
         *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
     ]
     command = ["chromium", *flags, "--dump-dom", f"{server.url}/docs"]
-    page = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    home = os.environ | {"HOME": str(tmp_path)}
+    page = subprocess.run(command, env=home, capture_output=True, text=True, check=True, timeout=120).stdout
     assert re.findall(r'data-path="([^"]+)"', page) == [
         "/deidentify",
         "/deidentify/batch",
+        "/concepts",
+        "/concepts/batch",
+        "/concepts/search",
+        "/concepts/lookup",
         "/models",
         "/healthz",
         "/readyz",

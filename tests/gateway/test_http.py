@@ -24,7 +24,8 @@ def test_a_note_is_answered_as_in_process(server, pipeline):
 
 def test_probes_and_models(server):
     assert server.http.get("/healthz").json() == server.http.get("/readyz").json() == {"status": "ok"}
-    [model] = server.http.get("/models").json()["models"]
+    model, *others = server.http.get("/models").json()["models"]
+    assert {other["task"] for other in others} == {"concepts", "embedder", "terminology"}
     assert (model["task"], sorted(model["languages"])) == ("deidentify", ["ca", "de", "en", "es"])
     assert model["name"] == server.http.post("/deidentify", json={"text": NOTE}).json()["model"]
 
@@ -143,7 +144,7 @@ class TestWithKeys:
     @pytest.fixture(scope="class")
     @staticmethod
     def locked(serve):
-        with serve(api_keys="first-key, second-key") as running:
+        with serve("--service", "deidentify", api_keys="first-key, second-key") as running:
             yield running
 
     @pytest.mark.parametrize(

@@ -31,6 +31,32 @@ DOCUMENTS = [
     (500, {"text": f"PANIC {MARKER}"}),
 ]
 
+CONCEPTS_DOCUMENTS = [
+    (422, {"text": MARKER, MARKER: MARKER}),
+    (422, {"text": MARKER, "terminologies": [MARKER]}),
+    (
+        422,
+        {"text": MARKER, "terminologies": MARKER, "threshold": MARKER, "candidates": MARKER, "fast": MARKER},
+    ),
+    (422, {"text": MARKER, "language": [MARKER]}),
+    (422, {"text": f"{MARKER} \ud800"}),
+    (413, {"text": MARKER * 1000}),
+    (500, {"text": f"CRASH {MARKER}"}),
+    (500, {"text": f"PANIC {MARKER}"}),
+]
+
+# Each follows `q=` and `id=`.
+QUERIES = [
+    (422, f"{MARKER}&{MARKER}={MARKER}"),
+    (422, f"{MARKER}&q={MARKER}&id={MARKER}"),
+    (422, f"{MARKER}&terminologies={MARKER}"),
+    (422, f"{MARKER}&top_k={MARKER}"),
+    (422, f"{MARKER}%FF"),
+    (422, MARKER * 30),
+    (413, MARKER * 1000),
+    (500, f"CRASH+{MARKER}"),
+]
+
 BODIES = [
     (400, MARKER.encode()),
     (400, f'{{"text": "{MARKER}'.encode()),
@@ -48,6 +74,7 @@ BROKEN_HTTP = [
     f"{MARKER}\r\n\r\n",
     f"{MARKER} /{MARKER} HTTP/1.1\r\nHost: localhost\r\n\r\n",
     f"GET /{MARKER} HTTP/{MARKER}\r\n\r\n",
+    f"GET /concepts/search?q={MARKER} é HTTP/1.1\r\nHost: localhost\r\n\r\n",
     f"{HEAD}{MARKER}\r\n\r\n",
     f"{HEAD}Content-Length: {MARKER}\r\n\r\n",
     f"{HEAD}Transfer-Encoding: chunked\r\n\r\n{MARKER}\r\n",
@@ -56,9 +83,17 @@ BROKEN_HTTP = [
 
 
 def requests():
-    for status, document in DOCUMENTS:
-        yield status, "POST", "/deidentify", JSON, json.dumps(document)
-        yield 200, "POST", "/deidentify/batch", JSON, json.dumps({"documents": [document]})
+    for path, documents in ("/deidentify", DOCUMENTS), ("/concepts", CONCEPTS_DOCUMENTS):
+        for status, document in documents:
+            yield status, "POST", path, JSON, json.dumps(document)
+            yield 200, "POST", f"{path}/batch", JSON, json.dumps({"documents": [document]})
+    for status, query in QUERIES:
+        yield status, "GET", f"/concepts/search?q={query}", {}, None
+        yield status, "GET", f"/concepts/lookup?id={query}", {}, None
+    yield 200, "GET", f"/concepts/search?q={MARKER}", {}, None
+    yield 404, "GET", f"/concepts/lookup?id={MARKER}", {}, None
+    yield 404, "GET", f"/concepts/search/?q={MARKER}", {}, None
+    yield 405, "POST", f"/concepts/search?q={MARKER}", JSON, "{}"
     for status, body in BODIES:
         yield status, "POST", "/deidentify", JSON, body
         yield status, "POST", "/deidentify/batch", JSON, iter([body])
@@ -99,9 +134,9 @@ def test_the_marker_never_comes_back(serve, faulty_command, separate):
     seen = []
     with ExitStack() as stack:
         if separate:
-            service = serve("--service", "deidentify", command=faulty_command, api_keys=KEY, **settings)
-            service = stack.enter_context(service)
-            gateway = stack.enter_context(serve(deidentify_url=service.url, service_api_key=KEY, **settings))
+            service = stack.enter_context(serve(command=faulty_command, api_keys=KEY, **settings))
+            relay = {"deidentify_url": service.url, "concepts_url": service.url, "service_api_key": KEY}
+            gateway = stack.enter_context(serve(**relay, **settings))
             refusal = service.http.get("/models", headers={"authorization": f"Bearer {MARKER}"})
             assert refusal.status_code == 401
             seen.append(refusal.text)
@@ -110,33 +145,38 @@ def test_the_marker_never_comes_back(serve, faulty_command, separate):
         seen += send_everything(gateway)
         if separate:
             service.stop()
-            outage = gateway.http.post("/deidentify", json={"text": MARKER})
-            assert outage.status_code == 503
-            seen.append(outage.text)
+            for outage in (
+                gateway.http.post("/deidentify", json={"text": MARKER}),
+                gateway.http.get("/concepts/search", params={"q": MARKER}),
+            ):
+                assert outage.status_code == 503
+                seen.append(outage.text)
         gateway.stop()
 
     seen += [gateway.log(), service.log()]
     assert not [text for text in seen if MARKER.lower() in text.lower() or KEY in text]
     assert re.search(r"RuntimeError at <string>:\d+ < .*; caused by KeyError", service.log())
     assert "POST /deidentify 500" in gateway.log()
+    assert "GET /concepts/search 500" in gateway.log()
 
 
 @pytest.mark.parametrize(
-    "note",
+    ("name", "note"),
     [
-        f"CRASH {MARKER}".encode(),
-        f"PANIC {MARKER}".encode(),
-        f"{MARKER} é".encode("latin-1"),
-        b"Zqxmarker " * 99,
+        ("deidentify", f"CRASH {MARKER}".encode()),
+        ("deidentify", f"PANIC {MARKER}".encode()),
+        ("deidentify", f"{MARKER} é".encode("latin-1")),
+        ("deidentify", b"Zqxmarker " * 99),
+        ("concepts", f"CRASH {MARKER}".encode()),
     ],
-    ids=["crash", "panic", "not UTF-8", "too large"],
+    ids=["crash", "panic", "not UTF-8", "too large", "crash in concepts"],
 )
-def test_the_command_line_never_shows_the_marker(cli, faulty_command, tmp_path, note):
+def test_the_command_line_never_shows_the_marker(cli, faulty_command, tmp_path, name, note):
     (tmp_path / "notes").mkdir()
     path = tmp_path / "notes" / f"{MARKER}.txt"
     path.write_bytes(note)
     for arguments in [path], [path.parent, "--out", tmp_path / "out"]:
-        run = cli("deidentify", *arguments, command=faulty_command, max_document_characters=100)
+        run = cli(name, *arguments, command=faulty_command, max_document_characters=100)
         assert (run.returncode, run.stdout) == (1, b"")
         assert MARKER.encode() not in run.stderr
     assert not list((tmp_path / "out").iterdir())
