@@ -21,9 +21,11 @@ Inputs = Mapping[str, NDArray[Any]]
 """One sequence: arrays whose first axis is its tokens."""
 
 GRAPHS = {"cpu": "cpu.onnx", "cuda": "cuda.onnx"}
+WEIGHTS = "weights.safetensors"
 _CUDA, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 # A long document queues this many sequences a worker at a time, so that a short one gets its turn.
 _TURN = 8
+_STATIC_BATCH = 128
 
 
 def _cores() -> int:
@@ -42,7 +44,9 @@ class Runner:
     """Runs a bundle's graph. Any number of threads may call it."""
 
     def __init__(self, bundle: Bundle, settings: RunnerSettings) -> None:
-        self.device, self._session = _open(bundle, settings.device)
+        # A graph that only looks up vectors needs no GPU, and its sequences cannot sway each other.
+        self._is_static = bundle.manifest.settings.get("static", False)
+        self.device, self._session = _open(bundle, "cpu" if self._is_static else settings.device)
         self._submit: Callable[[Inputs], Future[NDArray[Any]]]
         if self.device == "cuda":
             self._submit = Batcher(self._session, settings.batch_tokens).submit
@@ -55,11 +59,20 @@ class Runner:
 
     def run(self, sequences: Sequence[Inputs]) -> list[NDArray[Any]]:
         """The graph's output for each sequence. An output per token may end in padding."""
+        if self._is_static:
+            return self._run_static(sequences)
         outputs = []
         for first in range(0, len(sequences), self._turn):
             pending = [self._submit(inputs) for inputs in sequences[first : first + self._turn]]
             outputs += [future.result() for future in pending]
         return outputs
+
+    def _run_static(self, sequences: Sequence[Inputs]) -> list[NDArray[Any]]:
+        order = sorted(range(len(sequences)), key=lambda n: _length(sequences[n]))
+        outputs = []
+        for first in range(0, len(order), _STATIC_BATCH):
+            outputs += run_batch(self._session, [sequences[n] for n in order[first : first + _STATIC_BATCH]])
+        return [outputs[place] for place in np.argsort(order).tolist()]
 
 
 class Batcher:

@@ -45,6 +45,7 @@ def words(note, spans):
             "<L:Alemania>; <L:Espanya>; <L:Bayern>; <L:Cataluña>",
             ["Alemania", "Espanya", "Bayern", "Cataluña"],
         ),
+        ("<L:Granada>; <L:Vic>; <L:VIC>", ["VIC"]),
         ("<L:Madrid>; <L:Berlin>; <L:Dayton, Ohio>; <L:Ohio State University>", []),
         ("<L:New York>, <L:NY>; <L:Washington>, DC; <L:Mexico>, <L:Missouri>", ["NY", "Missouri"]),
         ("<L:Ohio>, <L:Utah> and <L:Iowa>", ["Ohio", "Utah", "Iowa"]),

@@ -47,10 +47,11 @@ def test_plain_text_is_not(text):
     check_plain_text(text)
 
 
-@pytest.mark.parametrize(("given", "meant"), [("en-GB", "en"), ("EN", "en"), ("de_AT", "de")])
-def test_a_language_may_have_a_region_or_capitals(given, meant):
+@pytest.mark.parametrize("given", ["en-GB", "EN", "de_AT"])
+def test_a_language_may_have_a_region_or_capitals(given):
     LANGUAGES.check(ENGLISH, given)
-    assert LANGUAGES.choose(ENGLISH, given) == meant
+    with pytest.raises(UnsupportedLanguageError):
+        Languages(["es"]).check(ENGLISH, given)
 
 
 def test_an_unsupported_language_is_refused_without_quoting_it():

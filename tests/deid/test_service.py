@@ -74,6 +74,15 @@ def test_a_patients_stand_ins_are_stable_and_need_a_secret(service):
     assert not any(original in first for original in ["Helen", "Carter", "03/14/2021", "555-0142", "["])
 
 
+def test_a_region_in_the_language_decides_between_day_and_month(service):
+    keyed = Deidentifier(service.bundle, DeidSettings(surrogate_secret="a secret for tests"))
+    reply = send(
+        keyed, "Seen 2021-03-04 and 04/03/2021.", mode="surrogate", patient_id="p1", language="en-GB"
+    )
+    year, month, day = reply.text.split()[1].split("-")
+    assert reply.text.endswith(f" {day}/{month}/{year}.")
+
+
 def test_an_escaped_format_is_refused_too(service):
     with pytest.raises(UnsupportedFormatError, match="HL7"):
         send(service, "\ufeffMSH|^~\\&amp;|LAB|WARD\rOBX|1|TX|||Fine")

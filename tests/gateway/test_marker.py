@@ -34,6 +34,7 @@ DOCUMENTS = [
 CONCEPTS_DOCUMENTS = [
     (422, {"text": MARKER, MARKER: MARKER}),
     (422, {"text": MARKER, "terminologies": [MARKER]}),
+    (422, {"text": MARKER, "language": MARKER}),
     (
         422,
         {"text": MARKER, "terminologies": MARKER, "threshold": MARKER, "candidates": MARKER, "fast": MARKER},

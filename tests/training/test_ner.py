@@ -12,19 +12,21 @@ from epicrisis import Pipeline
 from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.errors import BundleError, ConfigurationError
 from epicrisis_shared.runner import RunnerSettings, open_graph, run_batch
+from epicrisis_shared.spans import Span
 from epicrisis_shared.tagging.encoding import TextEncoder
 from epicrisis_shared.tagging.lexicon import Lexicon
 from epicrisis_shared.tagging.tagger import Tagger
 from epicrisis_shared.tagging.words import split_words
 from epicrisis_training import graphs
 from epicrisis_training.cli import app
-from epicrisis_training.encoders import load_pretrained
+from epicrisis_training.documents import Document
+from epicrisis_training.encoders import load_pretrained, to_tensors
 from epicrisis_training.ner.clusters import cluster_words
 from epicrisis_training.ner.data import TrainingData
-from epicrisis_training.ner.examples import to_tensors
+from epicrisis_training.ner.examples import make_examples
 from epicrisis_training.ner.heads import CrfHead
 from epicrisis_training.ner.network import TaggerNetwork
-from epicrisis_training.ner.recipe import Corpus, Recipe
+from epicrisis_training.ner.recipe import Corpus, Recipe, Usage
 from epicrisis_training.ner.train import Trainer, train_tagger
 
 LABELS = {"PAT*": "NAME", "CITY": "LOCATION"}
@@ -71,6 +73,11 @@ def test_a_trained_bundle_serves(trained):
     manifest = Bundle.open(trained).manifest
     assert (manifest.languages, manifest.scores["notes.jsonl"]["f1"]) == (["en"], 1)
     assert not trained.with_name("site.checkpoint").exists()
+
+
+def test_the_default_model_supplies_the_types_that_a_bundle_lacks(trained):
+    reply = Pipeline(models=[trained]).deidentify("Flo Ruiz is a 54-year-old plumber.")
+    assert {"NAME", "AGE", "PROFESSION"} <= {entity.type for entity in reply.entities}
 
 
 def test_evaluate_reports_each_type_through_the_bundles_label_map(trained, corpus):
@@ -150,6 +157,26 @@ def test_a_misspelt_recipe_key_is_refused(tmp_path):
     (tmp_path / "recipe.toml").write_text("epoch = 3")
     with pytest.raises(ConfigurationError, match="epoch: Extra inputs"):
         Recipe.load(tmp_path / "recipe.toml", {})
+
+
+def test_documents_of_a_held_out_corpus_are_not_trained_on(recipe, corpus, tmp_path):
+    first, second, *_ = corpus.read_text().splitlines()
+    (tmp_path / "test.jsonl").write_text(
+        f'{first.upper().replace("TEXT", "text", 1).partition(", ")[0]}, "entities": []}}'
+    )
+    data = TrainingData(recipe.model_copy(update={"held_out": [tmp_path / "test.jsonl"]}), Path())
+    texts = {note.text for note in data.corpora[0][1]}
+    assert json.loads(first)["text"] not in texts
+    assert json.loads(second)["text"] in texts
+
+
+def test_a_type_that_a_corpus_leaves_unlabelled_may_be_tagged(trained):
+    note = Document("Flo came from Bonn", (Span(0, 3, "NAME"),))
+    lesson = note, Usage(unlabelled=["LOCATION"])
+    encoder, random = TextEncoder.load(Bundle.open(trained)), np.random.default_rng(0)
+    [example] = make_examples([lesson], encoder, ["LOCATION", "NAME"], random)
+    allowed = example.targets["allowed"].astype(int).tolist()
+    assert (allowed[0], allowed[-1]) == ([0, 0, 0, 1, 0], [1, 1, 1, 0, 0])
 
 
 def test_export_refuses_an_encoder_without_a_classifier(recipe, tmp_path):

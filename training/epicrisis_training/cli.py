@@ -8,10 +8,12 @@ from typing import Annotated
 import typer
 
 from epicrisis_shared.errors import ConfigurationError
+from epicrisis_training.index_command import index
 
 app = typer.Typer()
 train = typer.Typer(help="Train a model and write it as a bundle.", no_args_is_help=True)
 app.add_typer(train, name="train")
+app.command()(index)
 
 Out = Annotated[Path, typer.Option(help="The bundle's folder.")]
 Labels = Annotated[
@@ -19,6 +21,10 @@ Labels = Annotated[
     typer.Option("--label", help="FROM=TO renames a label; FROM may hold *, and TO may be O. Repeatable."),
 ]
 Config = Annotated[Path | None, typer.Option(help="A recipe in TOML.")]
+Encoder = Annotated[str | None, typer.Option(help="A Hub model's name or a local folder.")]
+Languages = Annotated[
+    list[str] | None, typer.Option("--language", help="A language that the model covers. Repeatable.")
+]
 
 
 @train.command()
@@ -35,11 +41,9 @@ def ner(
     ] = None,
     config: Config = None,
     label: Labels = None,
-    language: Annotated[
-        list[str] | None, typer.Option(help="A language that the model covers. Repeatable.")
-    ] = None,
+    language: Languages = None,
     task: Annotated[str | None, typer.Option(help="The service that takes the bundle.")] = None,
-    encoder: Annotated[str | None, typer.Option(help="A Hub model's name or a local folder.")] = None,
+    encoder: Encoder = None,
     epochs: int | None = None,
     seed: int | None = None,
 ) -> None:
@@ -50,11 +54,7 @@ def ner(
     recipe, paths, root = Recipe.load(config, overrides), data or [], Path()
     recipe.labels = _label_map(label, recipe.labels)
     if recipe.train or recipe.vectors or (recipe.synthetic and recipe.synthetic.prose):
-        if len(paths) != 1:
-            raise ConfigurationError(
-                "The recipe lists its corpora, so give one --data: the folder that holds them."
-            )
-        [root] = paths
+        root = _root(paths)
     else:
         recipe.train = [Corpus(path=path) for path in paths]
     if not recipe.train and not recipe.synthetic:
@@ -63,6 +63,36 @@ def ner(
     with _train_extra():
         from epicrisis_training.ner.train import train_tagger
     typer.echo(f"Wrote {out}. Scores: {train_tagger(recipe, root, out).scores}")
+
+
+@train.command()
+def embedder(
+    out: Out,
+    data: Annotated[
+        list[Path] | None,
+        typer.Option(
+            help="A terminology; repeatable. If the recipe lists files: the folder its paths start from."
+        ),
+    ] = None,
+    config: Config = None,
+    language: Languages = None,
+    encoder: Encoder = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+) -> None:
+    """Train a phrase embedder on synonyms. Run the same command again to resume after an interruption."""
+    from epicrisis_training.embedder.recipe import Recipe
+    from epicrisis_training.recipe import Source
+
+    recipe = Recipe.load(config, {"languages": language, "encoder": encoder, "epochs": epochs, "seed": seed})
+    paths, root = data or [], Path()
+    if recipe.terminologies or recipe.mentions:
+        root = _root(paths)
+    else:
+        recipe.terminologies = [Source(path=path) for path in paths]
+    with _train_extra():
+        from epicrisis_training.embedder.train import train_embedder
+    typer.echo(f"Wrote {out}. Scores: {train_embedder(recipe, root, out).scores}")
 
 
 @app.command()
@@ -88,17 +118,32 @@ def evaluate(
 
 @app.command()
 def export(
-    classifier: Annotated[str, typer.Argument(help="A token classifier: a Hub name or a local folder.")],
+    model: Annotated[str, typer.Argument(help="A Hub name or a local folder.")],
     out: Out,
     language: Annotated[list[str], typer.Option(help="A language that the model covers. Repeatable.")],
     label: Labels = None,
-    task: Annotated[str, typer.Option(help="The service that takes the bundle.")] = "deidentify",
+    task: Annotated[
+        str, typer.Option(help="deidentify or concepts for a token classifier, or embedder.")
+    ] = "deidentify",
 ) -> None:
-    """Turn an existing token classifier into a bundle."""
+    """Turn an existing token classifier, or a sentence-transformers model, into a bundle."""
+    if task == "embedder":
+        with _train_extra():
+            from epicrisis_training.embedder.export import convert_embedder
+        typer.echo(f"Wrote {out}. Scores: {convert_embedder(model, out, language).scores}")
+        return
     with _train_extra():
         from epicrisis_training.ner.convert import convert_classifier
-    manifest = convert_classifier(classifier, out, task, language, _label_map(label, {}))
+    manifest = convert_classifier(model, out, task, language, _label_map(label, {}))
     typer.echo(f"Wrote {out}, which tags {', '.join(manifest.labels)}. Scores: {manifest.scores}")
+
+
+def _root(paths: list[Path]) -> Path:
+    if len(paths) != 1:
+        raise ConfigurationError(
+            "The recipe lists its files, so give one --data: the folder that holds them."
+        )
+    return paths[0]
 
 
 def _label_map(options: list[str] | None, fallback: dict[str, str]) -> dict[str, str]:

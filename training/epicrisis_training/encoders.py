@@ -1,13 +1,17 @@
 """Pretrained models from the Hub or a local folder."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 from tokenizers import Tokenizer
+from torch import Tensor
 
+from epicrisis_shared.bundle import DataCredit
 from epicrisis_shared.errors import ConfigurationError
+from epicrisis_shared.runner import Inputs, pad
 
 transformers.logging.set_verbosity_error()  # Dropped layers would be reported weight by weight.
 transformers.logging.disable_progress_bar()
@@ -32,6 +36,12 @@ def load_pretrained(
     return model, tokenizer
 
 
+def describe_pretrained(name: str) -> tuple[str, DataCredit]:
+    """For a manifest, which should hold no local path."""
+    source = Path(name).resolve().name if Path(name).exists() else name
+    return source, DataCredit(name=f"That of {source}", licence="See its model card")
+
+
 def keep_embeddings(model: Any, rows: Sequence[int]) -> None:
     embeddings = model.get_input_embeddings()
     embeddings.weight = torch.nn.Parameter(embeddings.weight.detach()[list(rows)])
@@ -47,3 +57,7 @@ def use_fused_attention(model: Any) -> None:
     """Where the architecture has it, this exports as ONNX's one Attention operator."""
     if model._supports_sdpa:
         model.set_attn_implementation("sdpa")
+
+
+def to_tensors(sequences: Sequence[Inputs], device: torch.device, multiple: int = 1) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in pad(sequences, multiple).items()}

@@ -4,17 +4,18 @@ import copy
 import json
 import logging
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from epicrisis_shared.runner import GRAPHS
-
-WEIGHTS = "weights.safetensors"
+from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.errors import BundleError
+from epicrisis_shared.runner import GRAPHS, WEIGHTS, Inputs, open_graph, run_batch
 
 # The first opset with an Attention operator, so that any encoder's attention is exported already fused.
 _OPSET = 23
@@ -22,6 +23,8 @@ _OPSET = 23
 _LAYER_LEVELS, _EMBEDDING_LEVELS = 63, 127
 # Smaller layers, such as the classifier, cost little and lose most from rounding.
 _SMALLEST_QUANTIZED = 16_384
+# In shifted probability or lost cosine. Rounding costs about a tenth of this.
+_MOST_DRIFT = 0.02
 
 
 class _Quantized(nn.Module):
@@ -96,6 +99,21 @@ def write_graphs(network: nn.Module, example: Mapping[str, Tensor], folder: Path
         if isinstance(module, _Quantized):
             module.precision = torch.float16
     _write_graph(network, example, folder / GRAPHS["cuda"])
+
+
+def check_graphs(draft: Bundle, sequences: Sequence[Inputs], drift: Callable[[list[Any]], float]) -> None:
+    """`drift` rates a graph's outputs against torch's. The manifest records it."""
+    int8, fp16 = (open_graph(draft, GRAPHS[device]) for device in ("cpu", "cuda"))
+    # Each graph is run as it is served: one sequence at a time, or padded in a batch.
+    outputs = {"int8": [run_batch(int8, [each])[0] for each in sequences], "fp16": run_batch(fp16, sequences)}
+    drifts = draft.manifest.scores["drift_from_torch"] = {
+        n: round(drift(rows), 5) for n, rows in outputs.items()
+    }
+    for name, value in drifts.items():
+        if not value <= _MOST_DRIFT:
+            raise BundleError(
+                f"The {name} graph disagrees with torch (drift {value}), so nothing was written."
+            )
 
 
 def read_weights(path: Path, network: nn.Module) -> None:

@@ -1,8 +1,8 @@
 """`/concepts`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from epicrisis_shared.schemas.common import Request, TextRequest
 
@@ -17,8 +17,14 @@ Terminologies = Annotated[
 
 
 class ConceptsRequest(TextRequest):
+    # A language's name, taken for a language without cues, would silently turn the flags off.
+    language: str | None = Field(
+        None,
+        pattern=r"^[A-Za-z]{2}([-_][A-Za-z0-9]{2,8}){0,3}$",
+        description="An ISO 639-1 code such as `en`; `en-GB` works too.",
+    )
     terminologies: Terminologies = None
-    threshold: float = Field(0.5, ge=0, le=1, description="The lowest `score` to return.")
+    threshold: float = Field(0.75, ge=0, le=1, description="The lowest `score` to return.")
     fast: bool = Field(False, description="Runs without the tagger: several times as fast, and finds less.")
     candidates: Candidates = Field(
         "auto",
@@ -26,6 +32,12 @@ class ConceptsRequest(TextRequest):
         "language and the terminology's kind of thing, and otherwise keyphrases. With `fast` it takes none.",
     )
     pagerank: bool = Field(False, description="Settles ambiguous mentions by what else the note mentions.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.fast and self.candidates in ("tagger", "both"):
+            raise ValueError("`fast` runs without the tagger, so `candidates` may be `auto` or `keyphrases`")
+        return self
 
 
 class Concept(BaseModel):

@@ -10,8 +10,22 @@ from epicrisis_shared.runner import Inputs, Runner, RunnerSettings
 from epicrisis_shared.spans import Span
 from epicrisis_shared.tagging.decoding import Floats, decode
 from epicrisis_shared.tagging.encoding import TextEncoder
+from epicrisis_shared.tagging.words import Ints
 
 TRANSITIONS = "transitions.npy"
+
+
+@dataclass(frozen=True)
+class Reading:
+    spans: list[Span]
+    ends: Ints
+    """Where each of the text's units ends."""
+    scores: Floats
+
+    def chances(self) -> Floats:
+        """For each unit and type, the probability that the unit lies in a span of that type."""
+        odds = np.exp(self.scores - self.scores.max(axis=1, keepdims=True))
+        return np.asarray((odds[:, 1::2] + odds[:, 2::2]) / odds.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,9 @@ class Tagging:
     """Taken off the outside score: above zero, doubtful words are tagged."""
 
     def tag(self, text: str) -> list[Span]:
+        return self.read(text).spans
+
+    def read(self, text: str) -> Reading:
         encoded = self.encoder.encode(text)
         windows = self.encoder.windows(len(encoded.ids))
         outputs = self.run([self.encoder.inputs(encoded, window.tokens) for window in windows])
@@ -34,7 +51,8 @@ class Tagging:
             shift = len(self.encoder.prefix) - tokens.start
             scores[kept] = output[kept.start + shift : kept.stop + shift]
         scores[:, 0] -= self.recall_bias
-        return decode(encoded, scores[encoded.heads], self.transitions, self.types)
+        scores = scores[encoded.heads]
+        return Reading(decode(encoded, scores, self.transitions, self.types), encoded.ends, scores)
 
 
 class Tagger:
@@ -54,3 +72,6 @@ class Tagger:
     def tag(self, text: str) -> list[Span]:
         """Sorted, disjoint spans."""
         return self._tagging.tag(text)
+
+    def read(self, text: str) -> Reading:
+        return self._tagging.read(text)

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForTokenClassification
 
-from epicrisis_shared.bundle import DataCredit, Manifest, check_replaceable
+from epicrisis_shared.bundle import Manifest, check_replaceable
 from epicrisis_shared.errors import ConfigurationError
 from epicrisis_shared.tagging.encoding import TextEncoder
 from epicrisis_shared.tagging.lexicon import Lexicon
 from epicrisis_training.documents import OUTSIDE, map_label
-from epicrisis_training.encoders import load_pretrained, longest_input
+from epicrisis_training.encoders import describe_pretrained, load_pretrained, longest_input
 from epicrisis_training.ner.data import check_types
 from epicrisis_training.ner.export import export_tagger
 
@@ -59,7 +59,7 @@ def convert_classifier(
     count = 2 * len(types) + 1
     window = min(_WINDOW, longest_input(classifier))
     encoder = TextEncoder(tokenizer, Lexicon.build(), window, min(_OVERLAP, window // 4))
-    source = Path(name).resolve().name if Path(name).exists() else name
+    source, credit = describe_pretrained(name)
     manifest = Manifest(
         task=task,
         name=out.resolve().name,
@@ -67,7 +67,7 @@ def convert_classifier(
         labels=types,
         settings={"recall_bias": 0.0},
         recipe={"classifier": source, "labels": dict(labels)},
-        training_data=[DataCredit(name=f"That of {source}", licence="See its model card")],
+        training_data=[credit],
     )
     transitions = np.zeros((count, count), np.float32)
     export_tagger(Relabelled(classifier, tags, count), encoder, transitions, manifest, out, _SAMPLES, {})

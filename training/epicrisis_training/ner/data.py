@@ -7,14 +7,15 @@ from pathlib import Path
 from random import Random
 from typing import get_args
 
-from epicrisis_shared.bundle import DataCredit
 from epicrisis_shared.errors import ConfigurationError, DataError
 from epicrisis_shared.schemas.deidentify import PhiType
+from epicrisis_shared.search.keys import key_of
 from epicrisis_shared.tagging.lexicon import Lexicon
 from epicrisis_training.corpora import read_corpus
 from epicrisis_training.documents import OUTSIDE, UNKNOWN, Document, Piece
 from epicrisis_training.ner.clusters import cluster_words
-from epicrisis_training.ner.recipe import Corpus, Recipe
+from epicrisis_training.ner.recipe import Corpus, Recipe, Usage
+from epicrisis_training.ner.terms import Terms
 from epicrisis_training.synthetic.generator import CREDITS, Generator, ProseSource
 from epicrisis_training.synthetic.lists import REGIONS
 from epicrisis_training.synthetic.prose import read_texts
@@ -24,13 +25,17 @@ from epicrisis_training.synthetic.styles import restyle
 class TrainingData:
     def __init__(self, recipe: Recipe, root: Path) -> None:
         self._recipe = recipe
-        self.corpora = [(corpus, _read(corpus, root)) for corpus in recipe.train]
+        held_out = {_opening(note) for path in recipe.held_out for note in _read(Corpus(path=path), root)}
+        self.corpora = [
+            (corpus, [note for note in _read(corpus, root) if _opening(note) not in held_out])
+            for corpus in recipe.train
+        ]
         self.dev = {
-            _name(corpus.name, corpus.path): [note.relabelled(recipe.labels) for note in _read(corpus, root)]
+            corpus.credit.name: [note.relabelled(recipe.labels) for note in _read(corpus, root)]
             for corpus in recipe.dev
         }
         prose = recipe.synthetic.prose if recipe.synthetic else []
-        sources = [ProseSource(p.language, read_texts(root / p.path, p.field), p.weight) for p in prose]
+        sources = [ProseSource(p.language, read_texts(p.locate(root), p.field), p.weight) for p in prose]
         self._generator = Generator(sources) if recipe.synthetic else None
 
         documents = [document for _, documents in self.corpora for document in documents]
@@ -44,31 +49,42 @@ class TrainingData:
         if not self.languages:
             raise ConfigurationError("The training data does not state its language. Pass --language.")
         self.clusters = cluster_words(
-            [(root / file.path, file.words) for file in recipe.vectors], recipe.seed
+            [(file.locate(root), file.words) for file in recipe.vectors], recipe.seed
         )
-        self.credits = [
-            DataCredit(name=_name(s.name, s.path), licence=s.licence)
-            for s in (*recipe.train, *prose, *recipe.vectors)
-        ]
-        self.credits += CREDITS if self._generator else []
+        self._terms = Terms(recipe.terminologies, recipe.labels, self.types)
+        self.credits = [source.credit for source in (*recipe.train, *prose, *recipe.vectors)]
+        self.credits += self._terms.credits + (CREDITS if self._generator else [])
 
     def lexicon(self) -> Lexicon:
-        return Lexicon.build(self._generator.word_lists() if self._generator else (), self.clusters.columns)
+        lists = self._generator.word_lists() if self._generator else self._terms.word_lists()
+        return Lexicon.build(lists, self.clusters.columns)
 
-    def epoch(self, number: int) -> Iterator[tuple[Document, float]]:
-        """Each document, with the share of its empty windows to keep. The same at every call."""
+    def epoch(self, number: int) -> Iterator[tuple[Document, Usage]]:
+        """Each document, and how to use it. The same at every call."""
         seed = f"{self._recipe.seed}/{number}"
         random = Random(seed)
         for corpus, documents in self.corpora:
             mentions = _mentions(documents)
             for document in documents * corpus.repeat:
                 if random.random() < corpus.augment:
-                    document = restyle(_swap_mentions(document, mentions, random), random, strength=0.4)
-                yield document.relabelled(self._recipe.labels), corpus.keep_empty
+                    document = restyle(self._swap_mentions(document, mentions, random), random, strength=0.4)
+                yield document.relabelled(self._recipe.labels), corpus
         if self._generator and (synthetic := self._recipe.synthetic):
             yield from (
-                (note, 1) for note in self._generator.notes(synthetic.notes, seed, synthetic.prose_share)
+                (note, Usage())
+                for note in self._generator.notes(synthetic.notes, seed, synthetic.prose_share)
             )
+
+    def _swap_mentions(
+        self, document: Document, mentions: dict[tuple[str, bool], list[Piece]], random: Random
+    ) -> Document:
+        pieces = (
+            self._terms.draw(piece.type, random) or random.choice(mentions[_shape(piece)])
+            if piece.type != OUTSIDE and random.random() < 0.7
+            else piece
+            for piece in document.pieces()
+        )
+        return Document.join(pieces, document.language)
 
 
 def check_types(task: str, types: Sequence[str]) -> None:
@@ -80,12 +96,13 @@ def check_types(task: str, types: Sequence[str]) -> None:
         )
 
 
-def _name(name: str | None, path: Path) -> str:
-    return name or path.resolve().name
+def _opening(document: Document) -> str:
+    """Copies of one abstract differ in spacing and punctuation."""
+    return key_of(document.text[:400]).replace(" ", "")[:80]
 
 
 def _read(corpus: Corpus, root: Path) -> list[Document]:
-    documents = read_corpus(root / corpus.path, corpus.format)
+    documents = read_corpus(corpus.locate(root), corpus.format)
     return [replace(note, language=note.language or corpus.language).normalized() for note in documents]
 
 
@@ -99,13 +116,3 @@ def _mentions(documents: Sequence[Document]) -> dict[tuple[str, bool], list[Piec
     for piece in dict.fromkeys(piece for document in documents for piece in document.pieces()):
         mentions[_shape(piece)].append(piece)
     return mentions
-
-
-def _swap_mentions(
-    document: Document, mentions: dict[tuple[str, bool], list[Piece]], random: Random
-) -> Document:
-    pieces = (
-        random.choice(mentions[_shape(piece)]) if piece.type != OUTSIDE and random.random() < 0.7 else piece
-        for piece in document.pieces()
-    )
-    return Document.join(pieces, document.language)

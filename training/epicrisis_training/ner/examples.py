@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from epicrisis_shared.runner import Inputs, pad
+from epicrisis_shared.runner import Inputs
 from epicrisis_shared.tagging.encoding import Encoded, TextEncoder
 from epicrisis_training.documents import UNKNOWN, Document
+from epicrisis_training.ner.recipe import Usage
 
 # torch builds a kernel for each new shape, so batches come in few lengths.
 LENGTH_STEP = 8
@@ -40,19 +39,23 @@ def allowed_tags(document: Document, encoded: Encoded, types: Sequence[str]) -> 
 
 
 def make_examples(
-    documents: Iterable[tuple[Document, float]],
+    documents: Iterable[tuple[Document, Usage]],
     encoder: TextEncoder,
     types: Sequence[str],
     random: np.random.Generator,
 ) -> Iterator[Example]:
-    for document, keep_empty in documents:
+    for document, usage in documents:
         encoded = encoder.encode(document.text)
         allowed = allowed_tags(document, encoded, types)
+        for begin in (2 * n + 1 for n, kind in enumerate(types) if kind in usage.unlabelled):
+            allowed[:, begin : begin + 2] |= allowed[:, :1]
         dropped = random.random(len(encoded.heads) + 1) < _LEXICON_DROPOUT
         encoded.cues[dropped[encoded.heads.searchsorted(np.arange(len(encoded.ids)), "right")], 2:] = 0
         for tokens, _ in encoder.windows(len(encoded.ids)):
             units = slice(*encoded.heads.searchsorted([tokens.start, tokens.stop]))
-            if units.start < units.stop and (not allowed[units, 0].all() or random.random() < keep_empty):
+            if units.start < units.stop and (
+                not allowed[units, 0].all() or random.random() < usage.keep_empty
+            ):
                 heads = encoded.heads[units] - tokens.start + len(encoder.prefix)
                 yield Example(encoder.inputs(encoded, tokens), {"heads": heads, "allowed": allowed[units]})
 
@@ -70,7 +73,3 @@ def make_batches(
         size = max(1, budget // length)
         batches += [[group[n] for n in order[first : first + size]] for first in range(0, len(group), size)]
     return [batches[n] for n in random.permutation(len(batches))]
-
-
-def to_tensors(sequences: Sequence[Inputs], device: torch.device, multiple: int = 1) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(array).to(device) for name, array in pad(sequences, multiple).items()}

@@ -1,26 +1,23 @@
 """Writes a tagger's bundle, and only keeps it if its graphs agree with torch."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from epicrisis_shared.bundle import Bundle, Manifest, seal, write_bundle
-from epicrisis_shared.errors import BundleError
-from epicrisis_shared.runner import GRAPHS, Inputs, RunnerSettings, open_graph, run_batch
+from epicrisis_shared.bundle import Manifest, seal, write_bundle
+from epicrisis_shared.runner import Inputs, RunnerSettings
 from epicrisis_shared.tagging.decoding import Floats
 from epicrisis_shared.tagging.encoding import TextEncoder
 from epicrisis_shared.tagging.tagger import TRANSITIONS, Tagger
 from epicrisis_training.documents import Document
-from epicrisis_training.encoders import use_fused_attention
-from epicrisis_training.graphs import write_graphs
+from epicrisis_training.encoders import to_tensors, use_fused_attention
+from epicrisis_training.graphs import check_graphs, write_graphs
 from epicrisis_training.metrics import score_spans
-from epicrisis_training.ner.examples import to_tensors
 
-# The most probability that an average token may shift between tags. Rounding shifts about a tenth of this.
-_TOLERANCE = 0.02
 _CPU = torch.device("cpu")
 
 
@@ -46,27 +43,16 @@ def export_tagger(
         network.encoder.config.to_json_file(draft.folder / "encoder.json")
         write_graphs(network, to_tensors(windows[:2], _CPU), draft.folder)
         seal(draft)
-        manifest.scores["drift_from_torch"] = _check_graphs(network.eval(), draft, windows)
+        check_graphs(draft, windows, partial(_drift, network.eval(), windows))
         tagger = Tagger(draft, RunnerSettings(device="cpu"))
         for name, documents in dev.items():
             manifest.scores[name] = score_spans(documents, tagger.tag).model_dump(exclude={"types"})
 
 
 @torch.no_grad()
-def _check_graphs(network: Any, bundle: Bundle, windows: Sequence[Inputs]) -> dict[str, float]:
+def _drift(network: Any, windows: Sequence[Inputs], outputs: Sequence[Floats]) -> float:
+    """The probability that an average token shifts between tags."""
     expected = [network(**to_tensors([window], _CPU))[0].softmax(-1) for window in windows]
-    int8, fp16 = (open_graph(bundle, name) for name in (GRAPHS["cpu"], GRAPHS["cuda"]))
-    # Each graph is run as it is served: one window at a time, or padded in a batch.
-    outputs = {"int8": [run_batch(int8, [window])[0] for window in windows], "fp16": run_batch(fp16, windows)}
-    drifts = {}
-    for name, rows in outputs.items():
-        pairs = zip(rows, expected, strict=True)
-        shifts = torch.cat(
-            [torch.tensor(row[: len(right)]).float().softmax(-1) - right for row, right in pairs]
-        )
-        drifts[name] = round(shifts.abs().sum(-1).mean().item() / 2, 5)
-        if not drifts[name] <= _TOLERANCE:
-            raise BundleError(
-                f"The {name} graph disagrees with torch (drift {drifts[name]}), so nothing was written."
-            )
-    return drifts
+    pairs = zip(outputs, expected, strict=True)
+    shifts = torch.cat([torch.tensor(row[: len(right)]).float().softmax(-1) - right for row, right in pairs])
+    return shifts.abs().sum(-1).mean().item() / 2

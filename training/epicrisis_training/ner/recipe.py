@@ -1,45 +1,29 @@
 """Everything that decides what `epicrisis train ner` produces."""
 
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    ValidationError,
-    model_validator,
-)
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from epicrisis_shared.errors import ConfigurationError
 from epicrisis_training.corpora import CorpusFormat
+from epicrisis_training.recipe import BaseRecipe, Section, Source
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Usage(Section):
+    keep_empty: Share = 1
+    """The share of its windows without entities that a pass keeps."""
+    unlabelled: list[str] = []
+    """Types that it holds and does not label. Tagging them is not punished."""
 
 
-class Source(_Section):
-    path: Path
-    name: str | None = None
-    licence: str = "not stated"
-    language: str | None = None
-
-
-class Corpus(Source):
+class Corpus(Source, Usage):
     format: CorpusFormat | None = None
     repeat: PositiveInt = 1
     """Passes over it in each epoch."""
     augment: Share = 0
     """The share of its documents that get other mentions and another style, anew at each pass."""
-    keep_empty: Share = 1
-    """The share of its windows without entities that a pass keeps."""
 
 
 class Prose(Source):
@@ -53,18 +37,15 @@ class Vectors(Source):
     """How many of the commonest to use."""
 
 
-class Synthetic(_Section):
+class Synthetic(Section):
     notes: PositiveInt
     """Generated anew for each epoch."""
     prose_share: Share = 0.35
     prose: list[Prose] = []
 
 
-class Recipe(_Section):
+class Recipe(BaseRecipe):
     task: str = "deidentify"
-    name: str | None = None
-    languages: list[str] = []
-    seed: NonNegativeInt = 0
 
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     layers: PositiveInt | None = None
@@ -79,11 +60,14 @@ class Recipe(_Section):
     batch_tokens: PositiveInt = 2048
     learning_rate: PositiveFloat = 1e-4
     encoder_dropout: Share | None = None
-    checkpoint_seconds: float = Field(300, ge=0)
 
     labels: dict[str, str] = {}
     train: list[Corpus] = []
     dev: list[Corpus] = []
+    held_out: list[Path] = []
+    """Corpora whose documents are dropped from `train`, for corpora that share some."""
+    terminologies: list[str] = []
+    """Default terminologies, whose names go into the lexicon and take the place of mentions in `augment`."""
     vectors: list[Vectors] = []
     synthetic: Synthetic | None = None
 
@@ -94,18 +78,3 @@ class Recipe(_Section):
         if self.fold_case and self.vocabulary is None:
             raise ValueError("fold_case rebuilds the vocabulary, so it needs a vocabulary size")
         return self
-
-    @classmethod
-    def load(cls, path: Path | None, overrides: dict[str, Any]) -> Self:
-        try:
-            fields = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
-            return cls.model_validate(
-                fields | {key: value for key, value in overrides.items() if value is not None}
-            )
-        except ValidationError as error:
-            faults = (
-                f"{'.'.join(map(str, fault['loc'])) or 'recipe'}: {fault['msg']}" for fault in error.errors()
-            )
-            raise ConfigurationError(f"The recipe is invalid. {'; '.join(faults)}.") from None
-        except (OSError, ValueError) as error:
-            raise ConfigurationError(f"The recipe {path} cannot be read: {error}") from None

@@ -15,11 +15,11 @@ from epicrisis_shared.runner import Inputs
 from epicrisis_shared.tagging.decoding import Floats
 from epicrisis_shared.tagging.encoding import TextEncoder
 from epicrisis_shared.tagging.tagger import Tagging
-from epicrisis_training.encoders import keep_embeddings, load_pretrained, longest_input
+from epicrisis_training.encoders import keep_embeddings, load_pretrained, longest_input, to_tensors
 from epicrisis_training.loop import Checkpoints, Loop, mixed_precision, training_device
 from epicrisis_training.metrics import score_spans
 from epicrisis_training.ner.data import TrainingData
-from epicrisis_training.ner.examples import LENGTH_STEP, Example, make_batches, make_examples, to_tensors
+from epicrisis_training.ner.examples import LENGTH_STEP, Example, make_batches, make_examples
 from epicrisis_training.ner.export import export_tagger
 from epicrisis_training.ner.heads import HEADS
 from epicrisis_training.ner.network import TaggerNetwork

@@ -8,6 +8,7 @@ from epicrisis_concepts.entries import Entry, Source
 from epicrisis_concepts.sources import obo
 from epicrisis_concepts.sources.building import distinct, keep_known_parents
 from epicrisis_concepts.sources.packaged.files import package_file
+from epicrisis_concepts.sources.packaged.patterns import EVERYDAY_SYNONYMS
 from epicrisis_shared.bundle import DataCredit
 from epicrisis_shared.tables import read_table
 
@@ -51,6 +52,8 @@ def _phenotypes(terms: Iterable[Entry]) -> list[Entry]:
     while waiting:
         term = waiting.pop()
         term.type = "phenotype"
+        term.codes = [code for code in term.codes if not code.startswith("HP:")]  # Retired ids.
+        term.names[1:] = [name for name in term.names[1:] if name.lower() not in EVERYDAY_SYNONYMS]
         found[term.id] = term
         waiting += children.pop(term.id, [])
     return keep_known_parents(dict(sorted(found.items())))

@@ -8,7 +8,12 @@ from epicrisis_concepts.entries import Entry, Source
 from epicrisis_concepts.sources.building import distinct
 from epicrisis_concepts.sources.packaged.files import package_file
 from epicrisis_concepts.sources.packaged.icd_phrases import plain_phrases
-from epicrisis_concepts.sources.packaged.patterns import FRAGMENTS, NOT_A_NAME
+from epicrisis_concepts.sources.packaged.patterns import (
+    EVERYDAY_SYNONYMS,
+    FRAGMENTS,
+    LONE_CIRCUMSTANCES,
+    NOT_A_NAME,
+)
 from epicrisis_shared.bundle import DataCredit
 
 PACKAGE = "simple-icd-10-cm"
@@ -40,11 +45,15 @@ def read() -> Source:
         (_, title), *others = (titles[code] | noted).items()
         # A phrase that a category shares with a code below it, mostly the unspecified one, goes to that code.
         taken = {name.lower() for entry in below for name in entry.names} if others else set()
-        names = [title, *(phrase for key, phrase in others if key not in taken)]
+        names = [title, *(phrase for key, phrase in others if key not in taken and _is_telling(code, key))]
         return [Entry(code, names, _TYPES.get(code[0], "disease"), parents), *below]
 
     found = [entry for diag in root.iterfind("chapter/section/diag") for entry in entries(diag, [])]
     return Source(found, ["en"], root.findtext("version"), [_CREDIT])
+
+
+def _is_telling(code: str, phrase: str) -> bool:
+    return phrase not in EVERYDAY_SYNONYMS and (code < "V" or " " in phrase or phrase in LONE_CIRCUMSTANCES)
 
 
 def _code(diag: Element) -> str:

@@ -7,8 +7,8 @@ ACRONYM_SHAPE = re.compile(r"[a-z]{3,6}")
 INITIAL = re.compile(r"\b(?!(?:of|the|and|with|in|to|s)\b)[a-z]")
 
 # What scraping left behind: wiki markup, citation fields, and pieces of longer names.
-DEBRIS = re.compile(r"&\w+;|\{\{|\}\}|\[\[[a-z]|''[a-z]|[<|]|^[a-z\d -]+=|https?:|^[,'-]|^[\W\d]+$")
-CUT_NAMES = frozenset(["cys", "drome", "lapsing", "oculoc", "tota"])
+DEBRIS = re.compile(r"&\w+;|\{\{|\}\}|\[\[[a-z]|''[a-z]|[<|]|^[a-z\d -]+=|https?:|^[,'-]|,$|^[\W\d]+$")
+CUT_NAMES = frozenset(["combined", "cys", "drome", "lapsing", "oculoc", "tota"])
 # Names of substances that a note nearly always uses for something else.
 EVERYDAY_WORDS = frozenset(
     """
@@ -16,8 +16,15 @@ EVERYDAY_WORDS = frozenset(
     crna diamond diamonds elm fennel flounder grapefruit hazelnut honey kale lamb lentil lobster muskmelon oat
     oats oyster paps peach pecan pistachio pomegranate poultry pumpkin rhubarb rice rosemary sage sewage
     shrimp sits sorghum thyme thyroid tuna vanilla water wheat yeast
+    camila dids fargo generics hana ivor kendrick snares
     """.split()  # noqa: SIM905
 )
+# The same among the synonyms of HPO and ICD-10-CM.
+EVERYDAY_SYNONYMS = frozenset(
+    "arranging cutting death fit hanging illness jumping oncology ordering tearing worries".split()  # noqa: SIM905
+) | {"hearing aids"}
+# From chapter V on, a lone word is mostly an object or an activity.
+LONE_CIRCUMSTANCES = frozenset(["bereavement", "fall", "pregnancy"])
 # What sets a leaflet's title apart from its drug: a use, a dose form, or a biologic's suffix.
 DRUG_QUALIFIER = re.compile(
     r" \([^()]*\)$|-[a-z]{4}$"

@@ -1,0 +1,55 @@
+"""Type-ahead: the concepts whose names start like a query, or resemble it."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import islice
+
+from epicrisis_concepts.terminology import Sense, Terminology
+from epicrisis_shared.schemas.concepts import Suggestion
+from epicrisis_shared.search.keys import key_of
+
+_COMPLETIONS_READ, _COMPLETIONS_RATED = 20_000, 300
+# A completion always outranks a name that is only similar.
+_LEAST_FOR_COMPLETION, _LEAST_SIMILARITY = 0.8, 0.5
+_MANY_NAMES = 10
+
+
+def suggest(query: str, terminology: Terminology, count: int) -> list[Suggestion]:
+    best: dict[int, tuple[float, str, Sense]] = {}
+    for found in sorted(_candidates(query, terminology, count), key=lambda each: (-each[0], each[1])):
+        best.setdefault(found[2].concept, found)
+    return [
+        Suggestion(
+            **sense._asdict(),
+            terminology=terminology.name,
+            matched=next((n for n in terminology.names(sense.concept) if key_of(n) == key), sense.name),
+            score=round(score, 4),
+        )
+        for score, key, sense in islice(best.values(), count)
+    ]
+
+
+def _candidates(query: str, terminology: Terminology, count: int) -> Iterator[tuple[float, str, Sense]]:
+    if (concept := terminology.ids.get(query.strip())) is not None:
+        yield 1.0, "", terminology.describe(concept)
+    if not (typed := key_of(query)):
+        return
+    keys = terminology.index.keys
+    completions = islice(keys.iterkeys(typed[:-1]), _COMPLETIONS_READ)
+    for key in heapq.nsmallest(_COMPLETIONS_RATED, completions, key=len):
+        for sense in terminology.senses(keys[key]):
+            yield 1.0 if key == typed else _rate_completion(typed, key, sense, terminology), key, sense
+    [neighbours] = terminology.index.neighbours([typed], terminology.embedder.embed([query]), 3 * count)
+    for row, key, *measures in neighbours:
+        if max(measures) >= _LEAST_SIMILARITY:
+            yield from (
+                (_LEAST_FOR_COMPLETION * max(measures), key, sense) for sense in terminology.senses(row)
+            )
+
+
+def _rate_completion(typed: str, key: str, sense: Sense, terminology: Terminology) -> float:
+    """Short names first, preferred names first, and concepts with many names, which are the common ones."""
+    commonness = min(len(terminology.names(sense.concept)) / _MANY_NAMES, 1)
+    is_preferred = key == key_of(sense.name) and not sense.spelling
+    merit = (2 * len(typed) / len(key) + is_preferred + commonness / 2) / 3.5
+    return _LEAST_FOR_COMPLETION + (1 - _LEAST_FOR_COMPLETION) * merit

@@ -1,0 +1,63 @@
+"""How well a name fits a phrase that is not spelt like it."""
+
+from rapidfuzz.distance import OSA
+
+from epicrisis_concepts.vocabulary import LIGHT, OPPOSITES, QUALIFIERS, ROMAN
+from epicrisis_shared.schemas.concepts import Method
+from epicrisis_shared.search.index import Neighbour
+
+_AGREEMENT, _EXTRA_WORD = 0.2, 0.12
+_CONFLICT, _UNSAID = 0.25, 0.12
+_SHORTEST_MISSPELT = 8
+_POLES = tuple(pole for poles in OPPOSITES for pole in poles)
+_AXIS = {pole: axis for axis, poles in enumerate(OPPOSITES) for pole in poles}
+
+
+def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
+    """From 0 to 1, with the measure that speaks most for it."""
+    lead = key[: key.index(" ") + 1]
+    if lead in QUALIFIERS and lead not in neighbour.key:
+        return 0, "approximate"  # The phrase is also a candidate without it.
+    if kind in ("chemical", "gene"):
+        return _rate_substance(key, neighbour.key) if kind == "chemical" else 0, "approximate"
+    best, other = max(neighbour.meaning, neighbour.spelling), min(neighbour.meaning, neighbour.spelling)
+    score = best + _AGREEMENT * other * (1 - best)
+    # A name with more words mostly says more: "retinopathy" is not "diabetic retinopathy".
+    score -= _EXTRA_WORD * min(max(_weighty_words(neighbour.key) - _weighty_words(key), 0), 2)
+    said, named = _details(key), _details(neighbour.key)
+    for axis, values in named.items():
+        if axis not in said:
+            score -= _UNSAID * (axis in (-1, 0))
+        elif not values & said[axis]:
+            score -= _CONFLICT
+    return max(score, 0), "dense" if neighbour.meaning > neighbour.spelling else "approximate"
+
+
+def _weighty_words(key: str) -> int:
+    return sum([f"{word} " not in LIGHT for word in key.split()])
+
+
+def _rate_substance(key: str, name: str) -> float:
+    """Drugs that look or act alike are different drugs, so only a slip of the pen is forgiven."""
+    key, name = key.replace(" ", ""), name.replace(" ", "")
+    if _skeleton(key) != _skeleton(name):
+        return 0
+    slips = OSA.distance(key, name, score_cutoff=1)
+    return 1 - slips / len(name) if slips <= (len(name) >= _SHORTEST_MISSPELT) else 0
+
+
+def _skeleton(key: str) -> list[str]:
+    """What a slip does not change."""
+    return [key[0], *filter(str.isdigit, key), key.removesuffix("e")[-1:]]
+
+
+def _details(key: str) -> dict[int, set[str]]:
+    """The numbers in a key, under -1, and the poles that it takes, by axis."""
+    details: dict[int, set[str]] = {}
+    for word in key.split():
+        if word[0].isdigit() or word in ROMAN:
+            details.setdefault(-1, set()).add(ROMAN.get(word, word))
+        elif word.startswith(_POLES):
+            pole = next(filter(word.startswith, _POLES))
+            details.setdefault(_AXIS[pole], set()).add(pole)
+    return details

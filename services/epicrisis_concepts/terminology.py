@@ -1,0 +1,47 @@
+"""An indexed terminology. Inside it, a concept is a number."""
+
+import json
+from functools import lru_cache
+from typing import NamedTuple
+
+from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.search.arrays import Rows, map_array
+from epicrisis_shared.search.embedder import Embedder
+from epicrisis_shared.search.index import NameIndex, map_trie
+
+IDS, TYPES = "ids.marisa", "types.json"
+_ROWS_CACHED = 20_000
+
+
+class Sense(NamedTuple):
+    """A concept that a key can name."""
+
+    concept: int
+    spelling: str
+    """What the text must read, for an acronym. Otherwise empty."""
+    id: str
+    name: str
+    type: str
+    codes: list[str]
+
+
+class Terminology:
+    def __init__(self, bundle: Bundle, embedder: Embedder) -> None:
+        self.manifest, self.name, self.embedder = bundle.manifest, bundle.manifest.name, embedder
+        self.index = NameIndex(bundle)
+        self.ids = map_trie(bundle, IDS)
+        self.parents, self.information = Rows(bundle, "parents"), map_array(bundle, "information")
+        self.types: dict[str, tuple[int, list[str]]] = json.loads(bundle.file(TYPES).read_bytes())
+        self._senses, self._terms, self._names = (Rows(bundle, name) for name in ("senses", "terms", "names"))
+        self.senses = lru_cache(_ROWS_CACHED)(self._read_senses)
+
+    def describe(self, concept: int, spelling: str = "") -> Sense:
+        return Sense(concept, spelling, *json.loads(self._terms.text(concept)))
+
+    def names(self, concept: int) -> list[str]:
+        """The preferred one first."""
+        return list(json.loads(self._names.text(concept)))
+
+    def _read_senses(self, row: int) -> list[Sense]:
+        """The likeliest first."""
+        return [self.describe(*sense) for sense in json.loads(self._senses.text(row))]

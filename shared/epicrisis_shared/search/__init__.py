@@ -1,0 +1,1 @@
+"""Finds the names that a phrase may be: exactly, by spelling, and by meaning."""

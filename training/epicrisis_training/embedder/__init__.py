@@ -1,0 +1,1 @@
+"""The phrase embedder: training on synonyms, and export."""
