@@ -130,8 +130,10 @@ def open_graph(bundle: Bundle, name: str, providers: Sequence[str] = (_CPU,)) ->
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # The runtime's own messages can quote token ids.
     path = bundle.file(name)
+    # On CPU this fusion's kernel takes several times as long as the two that it replaces.
+    slow = [] if _CUDA in providers else ["SkipLayerNormFusion"]
     try:
-        session = onnxruntime.InferenceSession(path, options, providers=list(providers))
+        session = onnxruntime.InferenceSession(path, options, list(providers), disabled_optimizers=slow)
     except Exception as error:
         raise BundleError(f"{path} cannot be loaded: {error}") from None
     session.disable_fallback()

@@ -39,12 +39,20 @@ class CrfHead(LinearHead):
         return ((every_path - right_paths).sum() + super().forward(scores, allowed, present)) / 2
 
     def log_partition(self, scores: Tensor, present: Tensor) -> Tensor:
-        steps = self.transitions.exp()
-        totals, *rows = scores.unbind(1)
-        for row, real in zip(rows, present.unbind(1)[1:], strict=True):
-            top = totals.detach().amax(-1, keepdim=True)
-            totals = torch.where(real[:, None], ((totals - top).exp() @ steps).log() + top + row, totals)
-        return totals.logsumexp(-1)
+        """Multiplies the units' matrices in pairs: a step for each unit would leave a GPU idle."""
+        tops = scores.detach().amax(-1)
+        odds = (scores - tops[..., None]).exp()[:, :, None]
+        identity = torch.eye(len(self.transitions), device=scores.device)
+        steps = torch.where(present[:, 1:, None, None], self.transitions.exp() * odds[:, 1:], identity)
+        steps = torch.cat([identity * odds[:, :1], steps], dim=1)
+        total = (tops * present).sum(1)
+        while steps.shape[1] > 1:
+            if steps.shape[1] % 2:
+                steps = torch.cat([steps, identity.expand_as(steps[:, :1])], dim=1)
+            steps = steps[:, ::2] @ steps[:, 1::2]
+            sizes = steps.detach().amax((-2, -1), keepdim=True)
+            steps, total = steps / sizes, total + sizes.log().sum((1, 2, 3))
+        return total + steps.sum((1, 2, 3)).log()
 
 
 HEADS = {"linear": LinearHead, "crf": CrfHead}
