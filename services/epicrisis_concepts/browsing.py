@@ -11,7 +11,7 @@ from epicrisis_shared.search.keys import key_of
 _COMPLETIONS_READ, _COMPLETIONS_RATED = 20_000, 300
 # A completion always outranks a name that is only similar.
 _LEAST_FOR_COMPLETION, _LEAST_SIMILARITY = 0.8, 0.5
-_MANY_NAMES = 10
+_MANY_NAMES, _BREADTH = 10, 3
 
 
 def suggest(query: str, terminology: Terminology, count: int) -> list[Suggestion]:
@@ -48,8 +48,9 @@ def _candidates(query: str, terminology: Terminology, count: int) -> Iterator[tu
 
 
 def _rate_completion(typed: str, key: str, sense: Sense, terminology: Terminology) -> float:
-    """Short names first, preferred names first, and concepts with many names, which are the common ones."""
+    """Short and preferred names first, and the common concepts: those with many names or descendants."""
     commonness = min(len(terminology.names(sense.concept)) / _MANY_NAMES, 1)
     is_preferred = key == key_of(sense.name) and not sense.spelling
-    merit = (2 * len(typed) / len(key) + is_preferred + commonness / 2) / 3.5
+    breadth = min(_BREADTH * (1 - float(terminology.information[sense.concept])), 1)
+    merit = (2 * len(typed) / len(key) + is_preferred + commonness / 2 + breadth) / 4.5
     return _LEAST_FOR_COMPLETION + (1 - _LEAST_FOR_COMPLETION) * merit

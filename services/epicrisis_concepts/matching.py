@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from epicrisis_concepts.coordination import conjuncts_beside
@@ -20,6 +20,7 @@ _UNSUPPORTED_WORD, _UNSUPPORTED_WORDS, _UNSUPPORTED_LIKENESS = 0.4, 0.65, 0.4
 _SOFTNESS = 0.5
 _LENGTH_BONUS = 0.4
 _MOST_OPTIONS = 4
+_MOST_WORDS = 24
 _PHRASES_AT_ONCE = 512
 _GENE_REACH = 80
 _ABOUT_GENES = re.compile(ABOUT_GENES)
@@ -88,11 +89,24 @@ class Matcher:
     def choose(self, threshold: float) -> Iterator[Match]:
         """Longer and closer matches take their words first."""
         taken: set[int] = set()
-        passing = [match for match in self._matches.values() if match.options[0].score >= threshold]
+        passing = [
+            match
+            for match in self._matches.values()
+            if match.options[0].score >= threshold and not self._is_padded(match)
+        ]
         for match in sorted(passing, key=self._merit, reverse=True):
             if taken.isdisjoint(match.phrase.own):
                 taken.update(match.phrase.own)
                 yield Match(match.phrase, [option for option in match.options if option.score >= threshold])
+
+    def _is_padded(self, match: Match) -> bool:
+        """Whether fewer words name the concept better. The rest could hold a cue or another concept."""
+        words, (sense, score, method) = tuple(match.phrase.words), match.options[0]
+        if method == "exact":
+            return False
+        parts = (words[start:stop] for start, stop in combinations(range(len(words) + 1), 2))
+        inner = (self._matches[part].options[0] for part in parts if part in self._matches)
+        return any(each.sense.concept == sense.concept and each.score > score for each in inner)
 
     def _merit(self, match: Match) -> float:
         (words, own), (_, score, method) = match.phrase, match.options[0]
@@ -105,6 +119,7 @@ class Matcher:
         shares_needlessly = len(phrase.words) > len(phrase.own) and phrase.own[-1] in self._named
         return (
             not shares_needlessly
+            and len(phrase.words) <= _MOST_WORDS
             and self._note.may_mention(phrase)
             and tuple(phrase.words) not in self._matches
         )

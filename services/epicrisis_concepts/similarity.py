@@ -18,9 +18,13 @@ def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
     lead = key[: key.index(" ") + 1]
     if lead in QUALIFIERS and lead not in neighbour.key:
         return 0, "approximate"  # The phrase is also a candidate without it.
-    if kind in ("chemical", "gene"):
-        return _rate_substance(key, neighbour.key) if kind == "chemical" else 0, "approximate"
-    best, other = max(neighbour.meaning, neighbour.spelling), min(neighbour.meaning, neighbour.spelling)
+    if kind == "gene":
+        return 0, "approximate"
+    misspelt = _rate_slip(key, neighbour.key)
+    if kind == "chemical":
+        return misspelt, "approximate"  # Drugs that look or act alike are different drugs.
+    spelling = max(neighbour.spelling, misspelt)
+    best, other = max(neighbour.meaning, spelling), min(neighbour.meaning, spelling)
     score = best + _AGREEMENT * other * (1 - best)
     # A name with more words mostly says more: "retinopathy" is not "diabetic retinopathy".
     score -= _EXTRA_WORD * min(max(_weighty_words(neighbour.key) - _weighty_words(key), 0), 2)
@@ -30,20 +34,19 @@ def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
             score -= _UNSAID * (axis in (-1, 0))
         elif not values & said[axis]:
             score -= _CONFLICT
-    return max(score, 0), "dense" if neighbour.meaning > neighbour.spelling else "approximate"
+    return max(score, 0), "dense" if neighbour.meaning > spelling else "approximate"
 
 
 def _weighty_words(key: str) -> int:
     return sum([f"{word} " not in LIGHT for word in key.split()])
 
 
-def _rate_substance(key: str, name: str) -> float:
-    """Drugs that look or act alike are different drugs, so only a slip of the pen is forgiven."""
+def _rate_slip(key: str, name: str) -> float:
+    """0 unless they differ only in spaces, or in one letter of a long name."""
     key, name = key.replace(" ", ""), name.replace(" ", "")
-    if _skeleton(key) != _skeleton(name):
-        return 0
     slips = OSA.distance(key, name, score_cutoff=1)
-    return 1 - slips / len(name) if slips <= (len(name) >= _SHORTEST_MISSPELT) else 0
+    is_slip = slips <= (len(name) >= _SHORTEST_MISSPELT) and _skeleton(key) == _skeleton(name)
+    return 1 - slips / len(name) if is_slip else 0
 
 
 def _skeleton(key: str) -> list[str]:

@@ -73,7 +73,9 @@ def make_encoder(tmp_path_factory):
         )
         torch.manual_seed(0)
         transformers.AutoModel.from_config(config).save_pretrained(folder)
-        transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+        transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>").save_pretrained(
+            folder
+        )
         return str(folder)
 
     return make

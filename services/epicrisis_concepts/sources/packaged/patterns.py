@@ -24,7 +24,7 @@ EVERYDAY_SYNONYMS = frozenset(
     "arranging cutting death fit hanging illness jumping oncology ordering tearing worries".split()  # noqa: SIM905
 ) | {"hearing aids"}
 # From chapter V on, a lone word is mostly an object or an activity.
-LONE_CIRCUMSTANCES = frozenset(["bereavement", "fall", "pregnancy"])
+LONE_CIRCUMSTANCES = frozenset(["bereavement", "fall", "pregnancy", "unemployment"])
 # What sets a leaflet's title apart from its drug: a use, a dose form, or a biologic's suffix.
 DRUG_QUALIFIER = re.compile(
     r" \([^()]*\)$|-[a-z]{4}$"
