@@ -1,5 +1,5 @@
-# Each target makes the virtual environment that it needs. PYTHON is 3.11 or later.
-PYTHON ?= python3
+# Each target makes the virtual environment that it needs. ONNX Runtime has no build for Python 3.15.
+PYTHON ?= python$(shell cat .python-version)
 RUN := .venv
 DEV := .venv-dev
 
@@ -25,6 +25,5 @@ $(RUN)/.installed: pyproject.toml
 
 $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(DEV)
-	$(DEV)/bin/pip install --quiet torch==2.13.0
 	$(DEV)/bin/pip install --quiet --editable ".[train,dev]"
 	touch $@

@@ -54,7 +54,7 @@ def load_presidio() -> Methods:
 
     def batch(notes: list[str]) -> object:
         found = batch_analyzer.analyze_iterator(notes, "en", batch_size=PRESIDIO_BATCH)
-        return list(map(anonymizer.anonymize, notes, found))
+        return [anonymizer.anonymize(*pair) for pair in zip(notes, found, strict=True)]
 
     return {"single": single, "batch": batch}
 

@@ -107,7 +107,7 @@ class Rates:
     def __str__(self) -> str:
         return f"{median(self.rounds):,.0f} ({min(self.rounds):,.0f} to {max(self.rounds):,.0f})"
 
-    def __truediv__(self, base: "Rates") -> float:
+    def __truediv__(self, base: Rates) -> float:
         return median(a / b for a, b in zip(self.rounds, base.rounds, strict=True))
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, Self, TypedDict, Unpack
 
+from pydantic import BaseModel
+
 from epicrisis.routes import CONCEPTS, DEIDENTIFY, LOOKUP_CONCEPT, SEARCH_CONCEPTS
 from epicrisis_shared.errors import InvalidRequestError
 from epicrisis_shared.schemas.common import ModelInfo, Problem, TextRequest
 from epicrisis_shared.schemas.concepts import Candidates, ConceptsReply, LookupReply, SearchReply
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, Mode, Policy
-from epicrisis_shared.service import Dispatcher, Reply, Route
+from epicrisis_shared.service import Dispatcher, Route
 
 Document = str | Mapping[str, Any] | TextRequest
 """A text, or a text with options of its own."""
@@ -90,7 +92,7 @@ class Api:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _batch(
+    def _batch[Reply: BaseModel](
         self, route: Route[Reply], documents: Iterable[Document], options: Mapping[str, object]
     ) -> list[Reply | Problem]:
         # Each of these is iterable too, and would pass as a batch of its characters or keys.

@@ -46,7 +46,7 @@ class Deidentifier:
         """Raises `InvalidRequestError` for a refusal and `ProcessingError` for any other failure."""
         try:
             return self._deidentify(request)
-        except (InvalidRequestError, KeyboardInterrupt, SystemExit):
+        except InvalidRequestError, KeyboardInterrupt, SystemExit:
             raise
         except BaseException as error:  # A panic in the tokenizer is not an Exception.
             kind = type(error).__name__

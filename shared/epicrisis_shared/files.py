@@ -22,7 +22,7 @@ def open_bytes(path: Path) -> Iterator[BufferedIOBase]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield file
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise fault(path, None, "not a gzip file, or a damaged one") from None
     except OSError as error:
         raise fault(path, None, f"cannot be read ({error.strerror})") from None

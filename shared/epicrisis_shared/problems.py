@@ -5,13 +5,9 @@ import re
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 from epicrisis_shared import errors
 from epicrisis_shared.schemas.common import Problem
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -47,11 +43,11 @@ def to_error(problem: Problem) -> errors.EpicrisisError:
     return kind(problem.detail)
 
 
-def contain(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+def contain[**P, T](function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Calls a function, and lets out no error whose message or cause could quote a note."""
     try:
         return function(*args, **kwargs)
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # A panic in a Rust library is not an `Exception`.
         safe = sanitise(error)

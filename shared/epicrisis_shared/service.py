@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Lock
-from typing import Any, Generic, Literal, ParamSpec, Protocol, TypeVar
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
@@ -14,13 +14,9 @@ from epicrisis_shared.problems import contain, to_problem
 from epicrisis_shared.schemas.common import BatchReply, ModelInfo, Problem, Request, TextRequest
 from epicrisis_shared.settings import Limits
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Reply = TypeVar("Reply", bound=BaseModel)
-
 
 @dataclass(frozen=True)
-class Route(Generic[Reply]):
+class Route[Reply: BaseModel]:
     """One method of a service class, as callers see it."""
 
     path: str
@@ -61,9 +57,11 @@ class Service(Protocol):
 class Transport(Protocol):
     """The way to a service. It raises only `EpicrisisError`."""
 
-    def call(self, route: Route[Reply], request: Request) -> Reply: ...
+    def call[Reply: BaseModel](self, route: Route[Reply], request: Request) -> Reply: ...
 
-    def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]: ...
+    def call_batch[Reply: BaseModel](
+        self, route: Route[Reply], requests: Sequence[Request]
+    ) -> list[Reply | Problem]: ...
 
     def models(self) -> list[ModelInfo]: ...
 
@@ -86,11 +84,13 @@ class LocalTransport:
                 self._service = self._make()
             return self._service
 
-    def call(self, route: Route[Reply], request: Request) -> Reply:
+    def call[Reply: BaseModel](self, route: Route[Reply], request: Request) -> Reply:
         method: Callable[[Request], Reply] = getattr(contain(self.load), route.method)
         return contain(method, request)
 
-    def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]:
+    def call_batch[Reply: BaseModel](
+        self, route: Route[Reply], requests: Sequence[Request]
+    ) -> list[Reply | Problem]:
         contain(self.load)  # A service that cannot load fails the batch once, not each document.
         return list(self._pool.map(lambda request: _attempt(self.call, route, request), requests))
 
@@ -112,10 +112,12 @@ class Dispatcher:
         self.transports = transports
         self._limits = limits
 
-    def answer(self, route: Route[Reply], fields: object) -> Reply:
+    def answer[Reply: BaseModel](self, route: Route[Reply], fields: object) -> Reply:
         return self.transports[route.service].call(route, self._admit(route, fields))
 
-    def answer_batch(self, route: Route[Reply], documents: Sequence[object]) -> list[Reply | Problem]:
+    def answer_batch[Reply: BaseModel](
+        self, route: Route[Reply], documents: Sequence[object]
+    ) -> list[Reply | Problem]:
         if self._limits and len(documents) > self._limits.max_batch_documents:
             raise too_large("batch", self._limits.max_batch_documents, "documents")
         admitted = [_attempt(self._admit, route, fields) for fields in documents]
@@ -130,7 +132,7 @@ class Dispatcher:
         for transport in self._distinct_transports():
             transport.close()
 
-    def _admit(self, route: Route[Reply], fields: object) -> Request:
+    def _admit(self, route: Route[Any], fields: object) -> Request:
         request = route.request.parse(fields)
         length = len(request.text) if isinstance(request, TextRequest) else 0
         if self._limits and length > self._limits.max_document_characters:
@@ -146,7 +148,7 @@ def too_large(what: str, limit: int, unit: str) -> TooLargeError:
     return TooLargeError(f"The {what} has more than {limit:,} {unit}. The limit is set by {setting}.")
 
 
-def _attempt(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | Problem:
+def _attempt[**P, T](function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | Problem:
     try:
         return function(*args, **kwargs)
     except EpicrisisError as error:

@@ -43,14 +43,14 @@ _LONGEST_EXPANSION = 3
 class _Edits:
     """Where the stretches lie that one pass replaced, on one side of that pass."""
 
-    starts: "array[int]" = field(default_factory=lambda: array("q"))
-    ends: "array[int]" = field(default_factory=lambda: array("q"))
+    starts: array[int] = field(default_factory=lambda: array("q"))
+    ends: array[int] = field(default_factory=lambda: array("q"))
 
     def add(self, start: int, end: int) -> None:
         self.starts.append(start)
         self.ends.append(end)
 
-    def carry(self, start: int, end: int, other: "_Edits") -> tuple[int, int]:
+    def carry(self, start: int, end: int, other: _Edits) -> tuple[int, int]:
         """The same range on the other side. It takes in the whole of any edit that it cuts."""
         if (i := bisect_right(self.starts, start) - 1) >= 0:
             start = other.starts[i] if start < self.ends[i] else other.ends[i] + start - self.ends[i]
@@ -78,7 +78,7 @@ class NormalizedText:
 
     def _substitute(
         self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]
-    ) -> "NormalizedText":
+    ) -> NormalizedText:
         before, after = _Edits(), _Edits()
         growth = 0
 

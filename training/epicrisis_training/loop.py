@@ -5,15 +5,12 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
 from epicrisis_shared.errors import ConfigurationError
-
-Batch = TypeVar("Batch")
 
 _WARM_UP = 0.04
 
@@ -41,7 +38,7 @@ class Checkpoints:
 
 
 @dataclass
-class Loop(Generic[Batch]):
+class Loop[Batch]:
     model: nn.Module
     optimizer: torch.optim.Optimizer
     epochs: int

@@ -12,10 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Self
 
+from pydantic import BaseModel
+
 from epicrisis.services import connect
 from epicrisis.settings import Settings
 from epicrisis_shared.errors import ConfigurationError, DataError, EpicrisisError
-from epicrisis_shared.service import Reply, Route, too_large
+from epicrisis_shared.service import Route, too_large
 
 _MOST_BYTES_A_CHARACTER = 4
 _FILES_QUEUED = 1024
@@ -29,7 +31,7 @@ class Task:
     settings: Settings
 
     @classmethod
-    def of(
+    def of[Reply: BaseModel](
         cls,
         route: Route[Reply],
         options: Mapping[str, object],

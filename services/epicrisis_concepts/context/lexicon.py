@@ -47,7 +47,7 @@ class Cue:
 @dataclass(slots=True)
 class _Node:
     cue: Cue | None = None
-    children: dict[str, "_Node"] = field(default_factory=dict)
+    children: dict[str, _Node] = field(default_factory=dict)
 
 
 Found = tuple[int, int, Cue]

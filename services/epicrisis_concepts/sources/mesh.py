@@ -75,7 +75,7 @@ def _records(path: Path) -> Iterator[tuple[Element, Element]]:
                     del root[:]
         except ParseError as error:
             raise fault(path, error.position[0], f"invalid XML: {expat.ErrorString(error.code)}") from None
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise fault(
                 path, 1, "the declared encoding is not supported; convert the file to UTF-8"
             ) from None

@@ -3,11 +3,9 @@
 import hmac
 import secrets
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from epicrisis_deid.terms import key_of
 
-T = TypeVar("T")
 _TRIES = 16
 _MOST_DISTINCT = 2000
 
@@ -19,7 +17,7 @@ class Dice:
         self._seed = _sign(key, "\0".join(labels))
         self.throws = 0
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         self.throws += 1
         return options[int.from_bytes(_sign(self._seed, str(self.throws))) % len(options)]
 

@@ -1,14 +1,12 @@
 """Parts that every route shares."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Generic, Literal, Self, TypeVar, cast
+from typing import Any, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from epicrisis_shared.errors import InvalidRequestError
-
-T = TypeVar("T")
 
 _FAULTS_SHOWN = 5
 _PLAINER_MESSAGES = {
@@ -64,18 +62,18 @@ class Problem(BaseModel):
     detail: str = Field(description="Names the cause, for people.")
 
 
-class Batch(Request, Generic[T]):
+class Batch[T](Request):
     documents: list[T] = Field(description="Each is a request of its own, with its own options.", repr=False)
 
 
-class Outcome(BaseModel, Generic[T]):
+class Outcome[T](BaseModel):
     """What became of one document. Exactly one of the two fields is not null."""
 
     result: T | None
     error: Problem | None
 
 
-class BatchReply(BaseModel, Generic[T]):
+class BatchReply[T](BaseModel):
     results: list[Outcome[T]] = Field(description="In the order of the documents.")
 
     @classmethod

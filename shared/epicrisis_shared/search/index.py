@@ -39,7 +39,7 @@ class NameIndex:
         names = list(map(self.keys.restore_key, rows))
         spelling = self._ngrams.similarity(keys, names, askers).tolist()
         meaning = self._vectors.similarity(vectors[askers], rows).tolist()
-        rated = map(Neighbour, rows, names, spelling, meaning)
+        rated = map(Neighbour, rows, names, spelling, meaning, strict=True)
         for group in groups:
             yield [next(rated) for _ in group]
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from epicrisis_shared.errors import AccessError, ConfigurationError, EpicrisisError, UnavailableError
 from epicrisis_shared.problems import to_error
 from epicrisis_shared.schemas.common import ModelInfo, ModelsReply, Problem, Request
-from epicrisis_shared.service import Reply, Route
+from epicrisis_shared.service import Route
 from epicrisis_shared.web.query import to_query
 
 _CONNECT_SECONDS = 5.0
@@ -35,12 +35,14 @@ class HttpTransport:
             verify=httpx.create_ssl_context(trust_env=True),
         )
 
-    def call(self, route: Route[Reply], request: Request) -> Reply:
+    def call[Reply: BaseModel](self, route: Route[Reply], request: Request) -> Reply:
         if route.verb == "GET":
             return self._send(self._get(route.path, to_query(request)), route.reply)
         return self._send(self._post(route.path, _to_json(request)), route.reply)
 
-    def call_batch(self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]:
+    def call_batch[Reply: BaseModel](
+        self, route: Route[Reply], requests: Sequence[Request]
+    ) -> list[Reply | Problem]:
         body = f'{{"documents":[{",".join(map(_to_json, requests))}]}}'
         reply = self._send(self._post(route.batch_path, body), route.batch_reply)
         return reply.unpack()
@@ -62,7 +64,7 @@ class HttpTransport:
             "POST", path, content=body, headers={"content-type": "application/json"}
         )
 
-    def _send(self, request: httpx.Request, reply: type[Reply]) -> Reply:
+    def _send[Reply: BaseModel](self, request: httpx.Request, reply: type[Reply]) -> Reply:
         try:
             response = self._http.send(request)
             if response.is_success:

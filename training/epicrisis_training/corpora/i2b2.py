@@ -49,6 +49,6 @@ def _parse(path: Path) -> tuple[Element, dict[Element, int]]:
         parser.Parse(read_bytes(path), True)
     except expat.ExpatError as error:
         raise fault(path, error.lineno, f"invalid XML: {expat.ErrorString(error.code)}") from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise fault(path, 1, "the declared encoding is not supported; convert the file to UTF-8") from None
     return builder.close(), lines
