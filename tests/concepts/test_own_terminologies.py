@@ -137,8 +137,10 @@ def test_a_damaged_cache_is_built_again(cache_dir, pipeline, tmp_path):
     assert Pipeline(cache_dir=tmp_path).concepts("Gout.", terminologies=["mesh"]) == expected
 
 
-def test_an_index_of_format_1_opens_whole():
-    folder = Path(__file__).with_name("format-1")
+def test_an_index_of_format_1_opens_whole(tmp_path):
+    """The archive is PROCEDURES, indexed with a tiny embedder. It must never be made again."""
+    shutil.unpack_archive(Path(__file__).with_name("format-1.tar.xz"), tmp_path)
+    folder = tmp_path / "site"
     assert json.loads((folder / "manifest.json").read_text())["format_version"] == 1
     pipeline = Pipeline([folder])
     text = "Keyhole gallbladder removals; total knee replacment; CABG."

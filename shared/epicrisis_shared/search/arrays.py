@@ -35,7 +35,7 @@ class Rows:
 
 def save_rows(folder: Path, name: str, values: NDArray[Any], lengths: Sequence[int] | NDArray[Any]) -> None:
     np.save(folder / f"{name}.npy", values)
-    np.save(folder / f"{name}-starts.npy", np.cumsum(np.append(0, lengths), dtype=np.int64))
+    np.save(folder / f"{name}-starts.npy", np.cumulative_sum(lengths, dtype=np.int64, include_initial=True))
 
 
 def save_lists(folder: Path, name: str, rows: Sequence[Sequence[int]]) -> None:

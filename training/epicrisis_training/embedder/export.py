@@ -70,7 +70,8 @@ def export_embedder(model: SentenceTransformer, manifest: Manifest, out: Path) -
     expected = np.asarray(model.encode(_SAMPLES, device="cpu", normalize_embeddings=True))
 
     def drift(rows: list[Any]) -> float:
-        return 1 - float((normalize(np.array(rows, np.float32)) * expected).sum(axis=1).mean())
+        """The lost cosine, but 0 for a phrase of unknown pieces, which has no direction."""
+        return float(np.square(normalize(np.array(rows, np.float32)) - expected).sum(axis=1).mean()) / 2
 
     with write_bundle(out, manifest) as draft:
         tokenizer.save(str(draft.folder / TOKENIZER), pretty=False)
