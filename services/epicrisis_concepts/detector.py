@@ -13,6 +13,7 @@ from epicrisis_shared.runner import RunnerSettings
 from epicrisis_shared.tagging.tagger import Tagger
 
 _KNOWN_SHARE = 0.7
+_LISTED_CHANCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ class Detector:
                 chances[words.start : words.stop] = meant if len(long) == len(words) else meant.mean(axis=0)
                 if meant[-1].max() > 0.5:
                     spans.append((words, self.manifest.labels[meant[-1].argmax()]))
+            elif abbreviation.expansion:
+                # The glossary has already judged from case and context that this sense is meant.
+                chances[words.start : words.stop] = chances[words.start : words.stop].clip(_LISTED_CHANCE)
         return Detection(
             [span for span in spans if span[0]],
             dict(zip(self.manifest.labels, np.transpose(chances).tolist(), strict=True)),
@@ -56,10 +60,13 @@ class Detector:
             if (label := taught.get(kind, kind)) in self.manifest.labels:
                 labels[kind] = label
                 continue
-            found = Counter(
-                label for name in names for label in {s.type for s in self._tagger.tag(f"We studied {name}.")}
-            )
+            found = Counter(label for name in names for label in self._labels_of(name))
             for label, count in found.most_common(1):
                 if count >= _KNOWN_SHARE * len(names):
                     labels[kind] = label
         return labels
+
+    def _labels_of(self, name: str) -> set[str]:
+        """Most of the name must be tagged: "repair of hernia" holds a disease, and is not one."""
+        spans = self._tagger.tag(f"We studied {name}.")
+        return {span.type for span in spans if 2 * (span.end - span.start) > len(name)}

@@ -2,7 +2,7 @@
 
 from rapidfuzz.distance import OSA
 
-from epicrisis_concepts.vocabulary import LIGHT, OPPOSITES, QUALIFIERS, ROMAN
+from epicrisis_concepts.vocabulary import GENERIC, LIGHT, OPPOSITES, QUALIFIERS, ROMAN
 from epicrisis_shared.schemas.concepts import Method
 from epicrisis_shared.search.index import Neighbour
 
@@ -18,7 +18,7 @@ def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
     lead = key[: key.index(" ") + 1]
     if lead in QUALIFIERS and lead not in neighbour.key:
         return 0, "approximate"  # The phrase is also a candidate without it.
-    if kind == "gene":
+    if kind == "gene" or _names_only_the_part(key, neighbour.key):
         return 0, "approximate"
     misspelt = _rate_slip(key, neighbour.key)
     if kind == "chemical":
@@ -35,6 +35,12 @@ def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
         elif not values & said[axis]:
             score -= _CONFLICT
     return max(score, 0), "dense" if neighbour.meaning > spelling else "approximate"
+
+
+def _names_only_the_part(key: str, name: str) -> bool:
+    """To mention the optic disc is not to call it abnormal."""
+    words = {f"{word} " for word in key.split()}
+    return "abnormal" in name and GENERIC.isdisjoint(words) and all(w in name for w in words - LIGHT)
 
 
 def _weighty_words(key: str) -> int:

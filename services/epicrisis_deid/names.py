@@ -12,6 +12,8 @@ _WORD_BEFORE = re.compile(r"(?<![^\W\d_])([^\W\d_]++)(?:\.?\s{0,2})\Z")
 _LEAD_BEFORE = re.compile(r"(?<![^\W\d_])([^\W\d_]++)\s(?:de\s|d')?\Z", re.IGNORECASE)
 _WORD_AFTER = re.compile(r"('s?)?[ -]([^\W\d_]+)|'(s)", re.IGNORECASE)
 _INSIDE_SENTENCE = re.compile(r"(?:[^\W\d_]|,) \Z")
+_LOGIN_START = re.compile(r"\b[a-z\d]+_\Z")
+_LOGIN_END = re.compile(r"(?:_[a-z]{1,20})?_?\d{0,6}\b")
 _SHORTEST_REPEATED_ID = 5
 _LONGEST_REPEAT = 64
 _REPEAT_SCORE = 0.5
@@ -49,6 +51,17 @@ def find_repeats(note: SearchableText, found: Sequence[Span]) -> list[Span]:
         for span in note.find(term for term in terms if len(term[0]) <= _LONGEST_REPEAT)
         if span.type == "ID" or _reads_as_name(text, span, names)
     ]
+
+
+def whole_login(text: str, span: Span) -> Span:
+    """The model labels letters and digits apart, and must not leave the `rx_` or the `2` of `rx_jdoe2`."""
+    if span.type != "NAME" or not _of(text, span).islower():
+        return span
+    before = _LOGIN_START.search(text, max(span.start - _REACH, 0), span.start)
+    after = _LOGIN_END.match(text, span.end)
+    return span._replace(
+        start=before.start() if before else span.start, end=after.end() if after else span.end
+    )
 
 
 def follows_title(text: str, span: Span) -> bool:

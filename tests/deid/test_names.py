@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from epicrisis_deid.names import find_known, find_repeats
+from epicrisis_deid.names import find_known, find_repeats, whole_login
 from epicrisis_deid.terms import SearchableText
 from epicrisis_deid.union import Finding, Source, unite
 from epicrisis_shared.spans import Span
@@ -85,3 +85,18 @@ def test_a_union_is_disjoint_and_uncovers_nothing(ranges):
     assert hidden == sorted(set(hidden))
     assert found <= set(hidden)
     assert all(text[i] == " " for i in set(hidden) - found)
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "whole"),
+    [
+        ("by jdoe2 on", "jdoe", "jdoe2"),
+        ("ver rx_jdoe.", "jdoe", "rx_jdoe"),
+        ("by jane_doe14", "jane", "jane_doe14"),
+        ("Doe58F", "Doe", "Doe"),
+        ("doe58f", "doe", "doe"),
+    ],
+)
+def test_a_login_is_hidden_whole(text, found, whole):
+    span = whole_login(text, Span(text.index(found), text.index(found) + len(found), "NAME"))
+    assert text[span.start : span.end] == whole

@@ -2,7 +2,25 @@
 
 from epicrisis_deid.patterns.parts import END, NO_UNIT, START, Rule, labelled, one_of, whole
 
-_DOMAINS = ["com", "org", "net", "edu", "gov", "nhs.uk", "co.uk", "cat/", "es/", "de/"]
+# These are also words or abbreviations, so they need a path.
+_BEFORE_PATH = [
+    "at",
+    "au",
+    "ca",
+    "cat",
+    "ch",
+    "de",
+    "es",
+    "eu",
+    "health",
+    "ie",
+    "info",
+    "io",
+    "nz",
+    "uk",
+    "us",
+]
+_DOMAINS = ["com", "org", "net", "edu", "gov", "nhs.uk", "co.uk", *(f"{end}/" for end in _BEFORE_PATH)]
 ANCHORS = ["@", "://", "www.", *(f".{domain}" for domain in _DOMAINS)]
 
 _LABEL = r"[\w-]{1,63}"

@@ -64,6 +64,8 @@ class TrainingData:
         seed = f"{self._recipe.seed}/{number}"
         random = Random(seed)
         for corpus, documents in self.corpora:
+            if number + 1 < corpus.first_epoch:
+                continue
             mentions = _mentions(documents)
             for document in documents * corpus.repeat:
                 if random.random() < corpus.augment:

@@ -22,6 +22,8 @@ class Corpus(Source, Usage):
     format: CorpusFormat | None = None
     repeat: PositiveInt = 1
     """Passes over it in each epoch."""
+    first_epoch: PositiveInt = 1
+    """It joins at this epoch, for a corpus that should refine a model and not shape it."""
     augment: Share = 0
     """The share of its documents that get other mentions and another style, anew at each pass."""
 
