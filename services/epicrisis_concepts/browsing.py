@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator
 from itertools import islice
 
+from epicrisis_concepts.note import Note
 from epicrisis_concepts.terminology import Sense, Terminology
 from epicrisis_shared.schemas.concepts import Suggestion
 from epicrisis_shared.search.keys import key_of
@@ -16,13 +17,16 @@ _MANY_NAMES, _BREADTH = 10, 3
 
 def suggest(query: str, terminology: Terminology, count: int) -> list[Suggestion]:
     best: dict[int, tuple[float, str, Sense]] = {}
-    for found in sorted(_candidates(query, terminology, count), key=lambda each: (-each[0], each[1])):
+    note = Note(query, terminology.manifest.languages[0] if terminology.manifest.languages else "en")
+    wordings = [query, note.wording(range(len(note.keys)))] if note.abbreviations else [query]
+    candidates = (each for wording in wordings for each in _candidates(wording, terminology, count))
+    for found in sorted(candidates, key=lambda each: (-each[0], each[1])):
         best.setdefault(found[2].concept, found)
     return [
         Suggestion(
             **sense._asdict(),
             terminology=terminology.name,
-            matched=next((n for n in terminology.names(sense.concept) if key_of(n) == key), sense.name),
+            matched=next(iter(terminology.spellings(sense.concept, key)), sense.name),
             score=round(score, 4),
         )
         for score, key, sense in islice(best.values(), count)
@@ -35,8 +39,10 @@ def _candidates(query: str, terminology: Terminology, count: int) -> Iterator[tu
     if not (typed := key_of(query)):
         return
     keys = terminology.index.keys
-    completions = islice(keys.iterkeys(typed[:-1]), _COMPLETIONS_READ)
-    for key in heapq.nsmallest(_COMPLETIONS_RATED, completions, key=len):
+    # "haem" only loses its British spelling once more letters follow.
+    starts = {typed[:-1], key_of(f"{query.strip()}zz")[:-3]}
+    completions = {key for start in starts for key in islice(keys.iterkeys(start), _COMPLETIONS_READ)}
+    for key in heapq.nsmallest(_COMPLETIONS_RATED, completions, key=lambda key: (len(key), key)):
         for sense in terminology.senses(keys[key]):
             yield 1.0 if key == typed else _rate_completion(typed, key, sense, terminology), key, sense
     [neighbours] = terminology.index.neighbours([typed], terminology.embedder.embed([query]), 3 * count)

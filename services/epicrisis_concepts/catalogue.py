@@ -47,7 +47,7 @@ class Catalogue:
     def _default(self, name: str) -> Terminology:
         with self._locks[name]:
             if name not in self._open:
-                self._open[name] = self._load(self._cached(name))
+                self._open[name] = self._load(self._cached(name), is_default=True)
         return self._open[name]
 
     def _cached(self, name: str) -> Bundle:
@@ -80,8 +80,8 @@ class Catalogue:
             shutil.rmtree(folder, ignore_errors=True)
         return Bundle(folder, write_terminology(PACKAGED[name](), name, self._embedder, folder))
 
-    def _load(self, bundle: Bundle) -> Terminology:
-        return Terminology(bundle, self._load_embedder(bundle))
+    def _load(self, bundle: Bundle, is_default: bool = False) -> Terminology:
+        return Terminology(bundle, self._load_embedder(bundle), is_default)
 
     def _load_embedder(self, bundle: Bundle) -> Embedder:
         if (key := fingerprint(bundle)) not in self._embedders:

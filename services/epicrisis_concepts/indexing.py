@@ -10,6 +10,7 @@ from random import Random
 import numpy as np
 from marisa_trie import Trie
 
+from epicrisis_concepts.abbreviations.lists import read_list
 from epicrisis_concepts.entries import Entry, Source
 from epicrisis_concepts.terminology import IDS, TYPES
 from epicrisis_shared.bundle import Manifest, write_bundle
@@ -59,12 +60,11 @@ def write_terminology(source: Source, name: str, embedder: embedding.Embedder, o
 
 def _senses(entries: Sequence[Entry]) -> tuple[dict[str, str], dict[str, list[tuple[int, str]]]]:
     """For each key, a name, and its concepts with the spelling that each demands, the likeliest first."""
-    in_capitals = 2 * sum(entry.names[0].isupper() for entry in entries) > len(entries)
-    longest = _LONGEST_AMONG_CAPITALS if in_capitals else _LONGEST_ACRONYM
     names: dict[str, str] = {}
     ranked = defaultdict(list)
     for concept, entry in enumerate(entries):
         keys = {name: key_of(name) for name in (*entry.names, *entry.mentions)}
+        longest = _LONGEST_AMONG_CAPITALS if all(map(str.isupper, entry.names)) else _LONGEST_ACRONYM
         mentioned = Counter(keys[name] for name in entry.mentions)
         for name, key in keys.items():
             if key:
@@ -77,8 +77,11 @@ def _senses(entries: Sequence[Entry]) -> tuple[dict[str, str], dict[str, list[tu
 
 
 def _is_acronym(name: str, longest: int) -> bool:
-    return (len(name) <= longest and name[:1] + name[1:].lower() != name) or (
-        len(name) <= 2 and not name.islower()
+    has_inner_capital = name[:1] + name[1:].lower() != name
+    return (
+        (len(name) <= longest and has_inner_capital)
+        or (len(name) <= 2 and not name.islower())
+        or name in read_list("en")["also_words"]
     )
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise, starmap
 
 from epicrisis_concepts.coordination import parts_of
 from epicrisis_concepts.detector import Detection, Detector
+from epicrisis_concepts.inversions import with_subtype
 from epicrisis_concepts.keyphrases import find_keyphrases
 from epicrisis_concepts.matching import Match, Matcher
 from epicrisis_concepts.note import Note, Phrase
@@ -44,10 +46,12 @@ def find_matches(
 
 
 def _tagged(note: Note, detection: Detection, label: str) -> Iterator[Phrase]:
-    for words, kind in detection.spans:
-        if kind == label:
+    for span in (span for span, kind in detection.spans if kind == label):
+        cuts = [word + 1 for word in span[:-1] if note.ends_item(word)]
+        for words in starmap(range, pairwise([span.start, *cuts, span.stop])):
             yield Phrase(words, words)
             yield from parts_of(note, words)
+            yield from with_subtype(note, words)
             if words.start and note.keys[words.start - 1] in QUALIFIERS:
                 yield Phrase(longer := range(words.start - 1, words.stop), longer)
             while len(words) > 1 and note.keys[words.start] in QUALIFIERS:

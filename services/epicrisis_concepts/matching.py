@@ -7,6 +7,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from epicrisis_concepts.coordination import conjuncts_beside
+from epicrisis_concepts.inversions import across_commas, with_subtype
 from epicrisis_concepts.note import Note, Phrase
 from epicrisis_concepts.similarity import rate
 from epicrisis_concepts.terminology import Sense, Terminology
@@ -23,6 +24,7 @@ _MOST_OPTIONS = 4
 _MOST_WORDS = 24
 _PHRASES_AT_ONCE = 512
 _GENE_REACH = 80
+_SIGN = re.compile(r"[+-](?<=\w.)(?!\w)")
 _ABOUT_GENES = re.compile(ABOUT_GENES)
 
 
@@ -56,15 +58,31 @@ class Matcher:
                 if note.may_mention(phrase := Phrase(words, words)) and self._match_exactly(phrase, key):
                     found.append(words)
         self._named = {words[-1] for words in found}
-        for phrase in (phrase for words in found for phrase in conjuncts_beside(note, words)):
-            if self._is_open(phrase):
+        for words in found:
+            for phrase in filter(self._is_open, (*conjuncts_beside(note, words), *with_subtype(note, words))):
                 self._match_exactly(phrase, note.key(phrase.words))
-        for words, abbreviation in note.abbreviations:
-            # A site's list may have no other name for a thing than its abbreviation, as genes have not.
-            short = note.text[abbreviation.start : abbreviation.end]
+        self._scan_across_commas()
+        self._scan_short_forms()
+
+    def _scan_across_commas(self) -> None:
+        """The name must have the comma too: "cough, headache" is no cough headache."""
+        for words in across_commas(self._note):
+            if (key := self._note.key(words)) in self._keys:
+                senses = [
+                    sense
+                    for sense in self._terminology.senses(self._keys[key])
+                    if any("," in name for name in self._terminology.spellings(sense.concept, key))
+                ]
+                self._add_exact(Phrase(tuple(filter(self._note.is_word, words)), words), senses)
+
+    def _scan_short_forms(self) -> None:
+        """For abbreviations whose expansion is no name. The default lists' short synonyms are too loose."""
+        for words, abbreviation in self._note.abbreviations:
+            short = self._note.text[abbreviation.start : abbreviation.end]
             if self._is_open(phrase := Phrase(words, words)) and (key := key_of(short)) in self._keys:
+                takes_synonyms = not (self._terminology.is_default or abbreviation.definition)
                 senses = self._terminology.senses(self._keys[key])
-                self._add_exact(phrase, [sense for sense in senses if sense.name == short])
+                self._add_exact(phrase, [sense for sense in senses if takes_synonyms or sense.name == short])
 
     def link(self, phrases: Iterable[Phrase], kinds: set[str]) -> None:
         """Matches candidates to concepts of these types, however they are worded."""
@@ -92,7 +110,8 @@ class Matcher:
         passing = [
             match
             for match in self._matches.values()
-            if match.options[0].score >= threshold and not self._is_padded(match)
+            if match.options[0].score >= threshold
+            and not (self._is_padded(match) or self._joins_items(match))
         ]
         for match in sorted(passing, key=self._merit, reverse=True):
             if taken.isdisjoint(match.phrase.own):
@@ -107,6 +126,10 @@ class Matcher:
         parts = (words[start:stop] for start, stop in combinations(range(len(words) + 1), 2))
         inner = (self._matches[part].options[0] for part in parts if part in self._matches)
         return any(each.sense.concept == sense.concept and each.score > score for each in inner)
+
+    def _joins_items(self, match: Match) -> bool:
+        """Whether it runs on from a line that ends in a name of its own."""
+        return any(word in self._named and self._note.ends_item(word) for word in match.phrase.own[:-1])
 
     def _merit(self, match: Match) -> float:
         (words, own), (_, score, method) = match.phrase, match.options[0]
@@ -125,10 +148,21 @@ class Matcher:
         )
 
     def _match_exactly(self, phrase: Phrase, key: str) -> bool:
-        row = self._keys.get(key)
-        return (
-            row is not None and key not in GENERIC and self._add_exact(phrase, self._terminology.senses(row))
-        )
+        if (row := self._keys.get(key)) is None or key in GENERIC:
+            return False
+        senses = self._terminology.senses(row)
+        start, end = self._note.span(phrase.words)
+        # Keys hold no signs, and HER2- is not HER2+.
+        if signs := _SIGN.findall(self._note.text[start : end + 2]):
+            senses = [
+                sense
+                for sense in senses
+                if any(
+                    _SIGN.findall(n) in ([], signs)
+                    for n in self._terminology.spellings(sense.concept, key) or [""]
+                )
+            ]
+        return self._add_exact(phrase, senses)
 
     def _add_exact(self, phrase: Phrase, senses: Sequence[Sense]) -> bool:
         start = self._note.starts[phrase.words[0]]

@@ -7,16 +7,17 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from epicrisis_concepts.abbreviations import Abbreviation, find_abbreviations
-from epicrisis_concepts.vocabulary import JOINTS
+from epicrisis_concepts.vocabulary import JOINTS, STOP_AFTER_LETTER
 from epicrisis_shared.search.keys import WORD, word_key
 
 # A name does not run across these, or "abdominal pain, chest tightness" would hold "Pain, Chest".
 _BREAK = (
     r",(?! ?(?i:type|stage|grade|tipo|estadio)\b|\d)|(?<!\b\w)(?<!\b[Ss]t)\.(?!\d)|[;:!?()\[\]|*•\t]|  +| - "
-    r"|\n(?=\s*(?:[^\w\s]|[A-Z][a-z]|\d+[.)])|\n)"
+    rf"|\n(?=[ \t\r]*+(?:[^\w\s]|[A-Z][a-z]|\d+[.)]|\n))|{STOP_AFTER_LETTER}"
 )
 _TOKEN = re.compile(f"({WORD}|{_BREAK})")
 _LONGEST_KEY = 160
+_SHORTEST_WRAPPED_LINE = 45
 
 
 class Phrase(NamedTuple):
@@ -59,8 +60,19 @@ class Note:
         return range(first, last)
 
     def may_mention(self, phrase: Phrase) -> bool:
-        edges = (phrase.own.start, phrase.own.stop, phrase.words[0], phrase.words[-1] + 1)
-        return self._welded.isdisjoint(edges) and phrase.words not in self._barred
+        first = min(phrase.words)
+        edges = (phrase.own.start, phrase.own.stop, first, max(phrase.words) + 1)
+        # "Non-ischemic cardiomyopathy" denies the adjective and not the disease.
+        is_cut = first > 0 and self.keys[first - 1] == "non " and len(phrase.words) > 1
+        return not is_cut and self._welded.isdisjoint(edges) and phrase.words not in self._barred
+
+    def ends_item(self, word: int) -> bool:
+        """Whether a line ends after this word, and is too short to have been wrapped."""
+        end = self.ends[word]
+        lowest = end - _SHORTEST_WRAPPED_LINE
+        return "\n" in self.text[end : self.starts[word + 1]] and (
+            lowest < 0 or "\n" in self.text[lowest:end]
+        )
 
     def is_word(self, word: int) -> bool:
         return 0 <= word < len(self.forms) and self.forms[word][0].isalnum()
@@ -72,7 +84,7 @@ class Note:
         return " ".join([self.forms[word] for word in words if self.forms[word][0].isalnum()])
 
     def span(self, words: Sequence[int]) -> tuple[int, int]:
-        return self.starts[words[0]], self.ends[words[-1]]
+        return self.starts[min(words)], self.ends[max(words)]
 
     def _expand(self, forms: list[str], starts: list[int], ends: list[int]) -> None:
         done = 0

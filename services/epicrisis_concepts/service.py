@@ -6,7 +6,7 @@ from pathlib import Path
 from epicrisis_concepts.browsing import suggest
 from epicrisis_concepts.catalogue import DEFAULT_EMBEDDER, Catalogue
 from epicrisis_concepts.coherence import settle
-from epicrisis_concepts.context import Flags, find_flags
+from epicrisis_concepts.context import Flags, find_flags, is_heading
 from epicrisis_concepts.detector import Detector
 from epicrisis_concepts.linking import find_matches
 from epicrisis_concepts.note import Note
@@ -88,6 +88,8 @@ class ConceptFinder:
         for (span, terminology, _), (sense, score, method) in sorted(
             found.items(), key=lambda item: item[0][0]
         ):
+            if is_heading(note.text, span, note.language) and not flags[span].negated:
+                continue
             start, end = plain.to_original(*span)
             yield Concept(
                 start=offset(start),

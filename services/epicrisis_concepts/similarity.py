@@ -1,16 +1,19 @@
 """How well a name fits a phrase that is not spelt like it."""
 
+import re
+
 from rapidfuzz.distance import OSA
 
-from epicrisis_concepts.vocabulary import GENERIC, LIGHT, OPPOSITES, QUALIFIERS, ROMAN
+from epicrisis_concepts.vocabulary import BODY_PARTS, GENERIC, LIGHT, OPPOSITES, QUALIFIERS, ROMAN
 from epicrisis_shared.schemas.concepts import Method
 from epicrisis_shared.search.index import Neighbour
 
 _AGREEMENT, _EXTRA_WORD = 0.2, 0.12
 _CONFLICT, _UNSAID = 0.25, 0.12
 _SHORTEST_MISSPELT = 8
-_POLES = tuple(pole for poles in OPPOSITES for pole in poles)
-_AXIS = {pole: axis for axis, poles in enumerate(OPPOSITES) for pole in poles}
+_POLES = {stem: (poles[0], pole) for poles in OPPOSITES for pole in poles for stem in pole.split()}
+_STEM = re.compile("|".join(sorted(_POLES, key=len, reverse=True)))
+_DENIED = re.compile(r"\bnon ?(\w{4,})")
 
 
 def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
@@ -31,9 +34,11 @@ def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
     said, named = _details(key), _details(neighbour.key)
     for axis, values in named.items():
         if axis not in said:
-            score -= _UNSAID * (axis in (-1, 0))
-        elif not values & said[axis]:
+            score -= _UNSAID * (axis in ("number", "left"))
+        elif not values <= said[axis]:
             score -= _CONFLICT
+    if any(word in key and word in neighbour.key for word in _denied(key) ^ _denied(neighbour.key)):
+        score -= _CONFLICT
     return max(score, 0), "dense" if neighbour.meaning > spelling else "approximate"
 
 
@@ -60,13 +65,19 @@ def _skeleton(key: str) -> list[str]:
     return [key[0], *filter(str.isdigit, key), key.removesuffix("e")[-1:]]
 
 
-def _details(key: str) -> dict[int, set[str]]:
-    """The numbers in a key, under -1, and the poles that it takes, by axis."""
-    details: dict[int, set[str]] = {}
+def _denied(key: str) -> set[str]:
+    return set(_DENIED.findall(key))
+
+
+def _details(key: str) -> dict[str, set[str]]:
+    """By axis: a key's numbers, its body parts, and the poles that it takes."""
+    details: dict[str, set[str]] = {}
     for word in key.split():
         if word[0].isdigit() or word in ROMAN:
-            details.setdefault(-1, set()).add(ROMAN.get(word, word))
-        elif word.startswith(_POLES):
-            pole = next(filter(word.startswith, _POLES))
-            details.setdefault(_AXIS[pole], set()).add(pole)
+            details.setdefault("number", set()).add(ROMAN.get(word, word))
+        elif f"{word} " in BODY_PARTS:
+            details.setdefault("part", set()).add(word)
+        elif stem := _STEM.match(word):
+            axis, pole = _POLES[stem[0]]
+            details.setdefault(axis, set()).add(pole)
     return details

@@ -8,6 +8,7 @@ from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.search.arrays import Rows, map_array
 from epicrisis_shared.search.embedder import Embedder
 from epicrisis_shared.search.index import NameIndex, map_trie
+from epicrisis_shared.search.keys import key_of
 
 IDS, TYPES = "ids.marisa", "types.json"
 _ROWS_CACHED = 20_000
@@ -26,7 +27,8 @@ class Sense(NamedTuple):
 
 
 class Terminology:
-    def __init__(self, bundle: Bundle, embedder: Embedder) -> None:
+    def __init__(self, bundle: Bundle, embedder: Embedder, is_default: bool) -> None:
+        self.is_default = is_default
         self.manifest, self.name, self.embedder = bundle.manifest, bundle.manifest.name, embedder
         self.index = NameIndex(bundle)
         self.ids = map_trie(bundle, IDS)
@@ -41,6 +43,10 @@ class Terminology:
     def names(self, concept: int) -> list[str]:
         """The preferred one first."""
         return list(json.loads(self._names.text(concept)))
+
+    def spellings(self, concept: int, key: str) -> list[str]:
+        """Its names with this key."""
+        return [name for name in self.names(concept) if key_of(name) == key]
 
     def _read_senses(self, row: int) -> list[Sense]:
         """The likeliest first."""

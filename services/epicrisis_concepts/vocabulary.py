@@ -19,7 +19,16 @@ QUALIFIERS = _keys(
 NOT_STOP_WORDS = _keys("back big front full high large left long low lower open right short side small upper")
 """Lists of stop words hold these, but they name or place a finding."""
 
-# Vectors and trigrams both put opposites side by side. A word counts if it starts with one.
+SUBTYPES = _keys("type stage grade class tipo estadio grado")
+
+_LETTERED = "vitamin vitamina hepatitis hep influenza protein factor type tipo group grupo stage grade class"
+STOP_AFTER_LETTER = (
+    rf"\.(?=\s)(?:(?i:{'|'.join(rf'(?<={word} \w\.)' for word in _LETTERED.split())})"
+    r"|(?<=\b[^\WCEHKMNPS]\.)(?=\s\s?[A-Z]))"
+)
+"""Ends a sentence after "vitamin D" or "on the R", but not after the initial of a germ."""
+
+# Vectors and trigrams both put opposites side by side. A word counts if it starts with one of a pole's stems.
 OPPOSITES = [
     ("left", "right", "bilateral"),
     ("upper", "lower"),
@@ -28,10 +37,14 @@ OPPOSITES = [
     ("anterior", "posterior"),
     ("proximal", "distal"),
     ("dominant", "recessive"),
-    ("hyper", "hypo"),
+    ("hyper increas elevat rais high gain excess", "hypo decreas reduc diminish low loss poor failure"),
     ("macro", "micro"),
     ("tachy", "brady"),
 ]
+BODY_PARTS = _keys("""
+    ankle arm axilla back buttock chest ear elbow eye face finger foot forearm groin hand hip knee leg neck
+    orbit shoulder thigh thumb toe wrist
+""")
 ROMAN = dict(zip(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"), "123456789", strict=True))
 
 SYMBOLS_THAT_ARE_WORDS = {"A", "Am", "As", "At", "Be", "Es", "He", "I", "In", "La", "No", "Se", "Si"}

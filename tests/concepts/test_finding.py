@@ -140,12 +140,24 @@ def test_a_coordination_gives_each_concept(find, text, expected, fast):
     [
         ("Started atorvastatn 20 mg daily.", "drugs", "Atorvastatin", "approximate"),
         ("He was admitted with diverticulitus.", "mesh", "Diverticulitis", "approximate"),
-        ("MRI showed thinning of the corpus callosum.", "hpo", "Thin corpus callosum", "dense"),
+        ("MRI showed a thinned corpus callosum.", "hpo", "Thin corpus callosum", "dense"),
     ],
 )
 def test_other_spellings_and_wordings(find, text, terminology, name, method):
     assert [(each.name, each.method) for each in find(text, terminology)] == [(name, method)]
     assert find(text, terminology, threshold=1) == []
+
+
+def test_a_bare_body_part_is_not_its_abnormality(find):
+    assert find("Cerebrospinal fluid and testis.", "hpo", candidates="both") == []
+
+
+def test_an_inexact_match_takes_in_no_cue(find):
+    assert flagged(find("Denies palpitations.", "hpo", candidates="both")) == {"palpitations": ["negated"]}
+
+
+def test_a_disease_is_not_the_drug_that_treats_it(find):
+    assert find("He has diabetes.", "drugs") == []
 
 
 @pytest.mark.parametrize("candidates", ["auto", "both"])
@@ -232,3 +244,73 @@ def test_look_up(pipeline):
     assert "Seizures" in term.synonyms
     with pytest.raises(errors.NotFoundError):
         pipeline.lookup_concept("HP:9999999")
+
+
+@both_speeds
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        ("Not on vitamin D. Has osteoporosis.", {"osteoporosis": []}),
+        ("no hepatitis c. gout is present.", {"hepatitis c": ["negated"], "gout": []}),
+        ("No H. Pylori or gastritis.", {"gastritis": ["negated"]}),
+        ("She has non-ischemic cardiomyopathy.", {"cardiomyopathy": []}),
+        ("Does not take medication for hypertension.", {"hypertension": []}),
+    ],
+)
+def test_a_denial_reaches_only_its_object(pipeline, text, flags, fast):
+    found = pipeline.concepts(text, fast=fast).concepts
+    for name, expected in flags.items():
+        named = flagged(each for each in found if each.text.endswith(name))
+        assert {tuple(each) for each in named.values()} == {tuple(expected)}
+
+
+@both_speeds
+@pytest.mark.parametrize("terminology", ["mesh", "hpo", "icd-10-cm"])
+def test_each_line_of_a_list_is_a_mention(find, terminology, fast):
+    found = find("Complaints:\ncough\nheadache\nnausea\nvomiting\ndiarrhea", terminology, fast=fast)
+    assert [each.text for each in found] == ["cough", "headache", "nausea", "vomiting", "diarrhea"]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Diabetes mellitus, type 1.", "E10"),
+        ("Diabetes (type 1).", "E10"),
+        ("Chronic kidney disease (stage 4).", "N18.4"),
+        ("Pneumonia, unspecified organism", "J18"),
+    ],
+)
+def test_a_detail_that_comes_last_counts(find, text, code):
+    [concept] = find(text, "icd-10-cm")
+    assert concept.id.startswith(code)
+
+
+@pytest.mark.parametrize(
+    ("text", "terminology", "wrong"),
+    [
+        ("Non-insulin dependent diabetes.", "mesh", "Type 1"),
+        ("She has increased appetite.", "icd-10-cm", "Anorexia"),
+        ("She has weight gain.", "icd-10-cm", "Failure"),
+        ("Cellulitis of right leg.", "icd-10-cm", "finger"),
+    ],
+)
+def test_a_name_that_says_otherwise_is_no_match(find, text, terminology, wrong):
+    assert [name for name in names(find(text, terminology)) if wrong in name] == []
+
+
+def test_a_heading_is_no_finding(find):
+    assert [
+        each for each in find("ALLERGIES:\nNo known drug allergies.", fast=True) if not each.negated
+    ] == []
+    assert flagged(find("Allergies: none", fast=True)) == {"Allergies": ["negated"]}
+
+
+def test_blank_lines_are_read_through(find):
+    assert names(find("Fever" + " \n" * 200_000 + "cough", fast=True)) == ["Fever", "Cough"]
+
+
+@pytest.mark.parametrize(
+    ("query", "name"), [("anae", "Anemia"), ("HTN", "Hypertension"), ("diab", "Diabetes Mellitus")]
+)
+def test_type_ahead_knows_spellings_abbreviations_and_what_is_common(pipeline, query, name):
+    assert name in names(pipeline.search_concepts(query, terminologies=["mesh"], top_k=3).concepts)

@@ -87,6 +87,21 @@ def test_spanish_names_and_flags(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("fast", [False, True])
+@pytest.mark.parametrize(
+    ("rows", "text", "ids"),
+    [
+        ("1,Mini stroke\n1,TIA\n2,Bypass surgery\n2,CABG", "History of TIA and CABG.", ["1", "2"]),
+        ("1,HER2+ breast cancer\n2,HER2- breast cancer", "Has HER2- breast cancer.", ["2"]),
+        ('1,"Asthma, brittle"\n2,Cough headache', "Has asthma, brittle. Cough, headache.", ["1"]),
+        ("1,ASTHMA\n2,Gout\n3,AIDS", "Has asthma, gout and hearing aids.", ["1", "2"]),
+    ],
+)
+def test_a_sites_names_count_as_written(tmp_path, rows, text, ids, fast):
+    pipeline = Pipeline([index(tmp_path, f"id,name\n{rows}")])
+    assert [each[1] for each in found(pipeline, text, fast=fast)] == ids
+
+
 def test_pagerank_settles_a_name_by_its_company(tmp_path):
     pipeline = Pipeline([index(tmp_path, AMBIGUOUS)])
     for company, id in (("sinusitis", "A1"), ("frostbite", "E1")):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from epicrisis_concepts.context.layout import statements
 from epicrisis_concepts.context.lexicon import LANGUAGES, Lexicon, load
 from epicrisis_concepts.context.scope import read
-from epicrisis_concepts.context.tokens import Range, fold
+from epicrisis_concepts.context.tokens import Range, fold, split
 
-__all__ = ["Flags", "find_flags"]
+__all__ = ["Flags", "find_flags", "is_heading"]
 
 _NESTED_REACH = 60
 
@@ -48,6 +48,14 @@ def find_flags(text: str, mentions: Sequence[Range], language: str) -> list[Flag
         _BY_MASK[masks[group] | _from_within(folded, groups[group][0], mention, lexicon)]
         for mention, group in zip(mentions, group_of, strict=True)
     ]
+
+
+def is_heading(text: str, mention: Range, language: str) -> bool:
+    """Whether it only titles a section, as "Allergies:" does."""
+    start, end = mention
+    title = text[start:end]
+    is_set_off = text.startswith(":", end) or (title.isupper() and text.startswith(("\n", "\r"), end))
+    return is_set_off and language in LANGUAGES and tuple(split(fold(title))) in load(language).headings
 
 
 def _merge(mentions: Sequence[Range]) -> tuple[list[Range], list[int]]:

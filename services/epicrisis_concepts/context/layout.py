@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from epicrisis_concepts.context.lexicon import Lexicon
 from epicrisis_concepts.context.tokens import Range, split
+from epicrisis_concepts.vocabulary import STOP_AFTER_LETTER
 
-# A line end, a colon, or a full stop that follows no initial. The text is folded, so digits are 0.
-_BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?<![\s][a-z]\.)(?=\s)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")
+# A line end, a colon, or a full stop. The text is folded, so digits are 0.
+_BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?=\s)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")
+_AFTER_LETTER = re.compile(r"(?<=\s[a-z])\.")
+_STOP_AFTER_LETTER = re.compile(STOP_AFTER_LETTER)
 _BULLET = re.compile(r"(?:[-·>]+(?!ve\b)|\*(?!\*)|\(?00?[.)](?!0)|[a-z]\)|o(?=\t))[ \t]*")
 # Words that start a line, within any markup; then a colon (group 2), or a dash or the line end (group 3).
 _TITLE = re.compile(r"[#*=_\[ ]{0,9}([a-z][a-z /&]{0,50}+)[#*=_\] ]{0,9}(?:(:)|(-|\.? *(?:\n|\Z)))?")
@@ -66,15 +69,21 @@ class _Layout:
                 self._at_line_end(at, after)
             elif folded[at] == ":":
                 self._at_colon(at)
-            elif (
-                folded[at - 1].isspace() or self._word_before(at) not in self._lexicon.words["abbreviations"]
-            ):
+            elif self._ends_sentence(at):
                 self._cut(at, after)
                 self._notice_new_topic()
                 self._is_item = False
                 self._list_is_open &= bool(self._list_is_bulleted)
         self._cut(len(folded), len(folded))
         return iter(self._found)
+
+    def _ends_sentence(self, at: int) -> bool:
+        if _AFTER_LETTER.match(self._folded, at):
+            return bool(_STOP_AFTER_LETTER.match(self._text, at))
+        return (
+            self._folded[at - 1].isspace()
+            or self._word_before(at) not in self._lexicon.words["abbreviations"]
+        )
 
     def _cut(self, end: int, next_start: int, leads: bool = False) -> None:
         first = last = self._first
