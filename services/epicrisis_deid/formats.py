@@ -4,8 +4,7 @@ import re
 
 from epicrisis_shared.errors import UnsupportedFormatError
 
-_HL7_SEGMENT = re.compile(r"(?:MSH|FHS|BHS)[^\w\s]\^~\\|PID\|\d{0,4}\|[^|\n]{0,200}\|[^|\n]{0,200}\|")
-_LEAD_IN = " \t\"'"
+_HL7_SEGMENT = re.compile(r"(?:MSH|FHS|BHS)[^\w\s]\^~\\|\bPID\|\d{0,4}\|[^|\n]{0,200}\|[^|\n]{0,200}\|")
 _SEGMENT_NAMES = ("MSH", "FHS", "BHS", "PID|")
 _RTF = "{\\rtf"
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]+={0,2}")
@@ -32,20 +31,21 @@ def check_plain_text(text: str) -> None:
 
 
 def _is_hl7(text: str) -> bool:
-    return any(name in text for name in _SEGMENT_NAMES) and any(
-        _HL7_SEGMENT.match(line.lstrip(_LEAD_IN)) for line in text.split("\n")
-    )
+    return any(name in text for name in _SEGMENT_NAMES) and bool(_HL7_SEGMENT.search(text))
 
 
 def _holds_base64(text: str) -> bool:
     tokens = text.split()
+    runs = (run for token in tokens if len(token) >= _LEAST_LINE for run in _BASE64.findall(token))
+    lines = [run for run in runs if len(run) >= _LEAST_LINE and _is_base64(run)]
+    if sum(map(len, lines)) >= _LEAST_EMBEDDED:
+        return True
     if len(tokens) == 1:
         least = _LEAST_PADDED if tokens[0].endswith("=") else _LEAST_ALONE
         return len(tokens[0]) >= least and _is_base64(tokens[0])
-    lines = [token for token in tokens if len(token) >= _LEAST_LINE and _is_base64(token)]
     # The last line of a wrapped block may be short.
     wrapped = len(lines) >= len(tokens) - 1 > 0 and lines[0] == tokens[0] and _BASE64.fullmatch(tokens[-1])
-    return bool(wrapped) or sum(map(len, lines)) >= _LEAST_EMBEDDED
+    return bool(wrapped)
 
 
 def _is_base64(token: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from epicrisis_deid import vocabulary
 from epicrisis_deid.terms import SearchableText, fold, key_of, words_of
@@ -24,9 +25,7 @@ def find_known(note: SearchableText, identifiers: Sequence[str]) -> list[Span]:
     """Each identifier wherever it stands, and each part of those that are names."""
     text = note.text
     whole = note.find((term, _type_of(term)) for term in identifiers)
-    parts = note.find(
-        (part, "NAME") for term in identifiers if _type_of(term) == "NAME" for part in _parts(term)
-    )
+    parts = note.find(part for term in identifiers for part in _known_parts(term))
     cased = not text.islower()
     single = {key_of(term) for term in identifiers if term.isalpha()}
     return [
@@ -74,6 +73,8 @@ def is_eponym(text: str, span: Span) -> bool:
     after = _WORD_AFTER.match(text, span.end, span.end + _REACH)
     if after and fold(after[2] or "") in (vocabulary.DISORDERS if after[1] else vocabulary.EPONYM_HEADS):
         return True
+    if after and not after[1] and fold(after[2] or "") in vocabulary.EVERYDAY_HEADS:
+        return _before(_WORD_BEFORE, text, span) in vocabulary.DETERMINERS
     return _before(_LEAD_BEFORE, text, span) in vocabulary.EPONYM_LEADS
 
 
@@ -103,9 +104,21 @@ def _is_phrase(text: str, span: Span) -> bool:
 
 
 def _parts(name: str) -> Iterator[str]:
-    for word in words_of(name):
-        if len(word) > 1 and word.isalpha() and fold(word) not in vocabulary.NOT_NAMES:
+    words = [word for word in words_of(name) if word.isalpha() and fold(word) not in vocabulary.NOT_NAMES]
+    for place, word in enumerate(words):
+        if len(word) > 1 and (place in (0, len(words) - 1) or fold(word) not in vocabulary.PARTICLES):
             yield word
+
+
+def _known_parts(term: str) -> Iterator[tuple[str, str]]:
+    """A pasted banner, such as "Tom Lee (MRN 4471902)", holds a name and numbers."""
+    if _type_of(term) == "CONTACT":
+        return
+    words = words_of(term)
+    name = list(takewhile(str.isalpha, words))
+    if len(name) > 1 or name == words:
+        yield from ((part, "NAME") for part in _parts(" ".join(name)))
+        yield from ((word, "ID") for word in words if word.isdigit() and len(word) >= _SHORTEST_REPEATED_ID)
 
 
 def _type_of(identifier: str) -> str:

@@ -95,10 +95,12 @@ class Deidentifier:
         return [union.span for union in unions if union.span not in kept]
 
     def _surrogates(self, text: str, spans: Sequence[Span], request: DeidentifyRequest) -> list[str]:
+        # "Los Angeles" must not make a note Spanish, and so change how its dates are read.
+        blanked = rewriting.rewrite(text, spans, [" "] * len(spans))
         offered = stand_ins(
             text,
             spans,
-            language=request.language or self._languages.guess(text),
+            language=request.language or self._languages.guess(blanked),
             secret=self._secret.get_secret_value().encode() if self._secret else None,
             patient_id=request.patient_id,
         )

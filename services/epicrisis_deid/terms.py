@@ -11,6 +11,8 @@ from typing import NamedTuple
 from epicrisis_shared.spans import Span
 
 _WORD = re.compile(r"([^\W\d_]+|\d+)")
+# In a note, a capital after a small letter starts a word too: exports glue fields together ("SmithDOB").
+_GLUED_WORD = re.compile(r"([A-ZÀ-ÖØ-Þ]*+[^\W\d_A-ZÀ-ÖØ-Þ]++|[A-ZÀ-ÖØ-Þ]++|\d+)")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -61,7 +63,7 @@ class SearchableText:
     @cached_property
     def _readings(self) -> list[_Words]:
         """The words as written and, where that differs, with their umlauts spelt out."""
-        pieces = _WORD.split(self.text)
+        pieces = _GLUED_WORD.split(self.text)
         words, bounds = pieces[1::2], list(accumulate(map(len, pieces)))
         readings = [_Words(list(map(fold, words)), bounds)]
         if any(umlaut in self.text for umlaut in "äöüÄÖÜ"):

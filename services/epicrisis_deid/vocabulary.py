@@ -10,16 +10,19 @@ TITLES = _words("""
     senyor senyora herr herrn frau fr hr
 """)
 
+# Particles inside a name, and names at either end of one: Ben Carter, Minh Le.
+PARTICLES = _words("abu al ben bin da das di do du la le mac san van")
+
 # Parts of a name that identify nobody alone.
 NOT_NAMES = TITLES | _words("""
-    de del dels della di da das do dos du el al la las le les los van von vom der den ter ten zu zur zum bin
-    ibn ben abu mac mc st san santa and the of und en jr ii iii iv md rn np pa phd med
+    de del dels della dos el las les los von vom der den ter ten zu zur zum
+    ibn mc st santa and the of und en jr ii iii iv md rn np pa phd med mrn dob
     hospital clinic clinica klinik klinikum medical center centre health general street road avenue
     patient paciente pacient patientin mother father wife husband daughter madre padre hijo hija mutter vater
 """)
 
 # Names that are also everyday or clinical words.
-ORDINARY = _words("""
+ORDINARY = PARTICLES | _words("""
     will may mark hope rose grace faith joy bill rob pat sue ray art guy max gene dawn june april august
     frank grant chase lane page rich earl dean drew jack don iris amber ruby pearl olive hazel ginger cherry
     summer autumn winter spring miles wade lance skip chip dot pam ted ed van bud gay sandy rusty misty
@@ -49,12 +52,15 @@ DISORDERS = _words("""
     contracture neuroma angina encephalopathy aphasia
 """)
 EPONYM_HEADS = DISORDERS | _words("""
-    catheter cath tube drain line shunt stent valve filter bag lift collar brace splint boot forceps clamp
-    test score scale criteria classification grade stage index protocol maneuver manoeuvre procedure
-    operation repair fundoplication incision position reflex fracture tumor tumour ulcer hernia node nodes
-    cell cells stain virus monitor solution murmur triad
+    catheter cath tube drain shunt stent valve filter collar brace splint forceps clamp
+    score scale criteria classification grade stage index protocol maneuver manoeuvre procedure
+    operation repair fundoplication incision reflex fracture tumor tumour ulcer hernia node nodes
+    cells stain virus solution murmur triad
     syndrom krankheit katheter zeichen fraktur lymphom sonde
 """)
+# These follow people too ("have Lee test her sugars", "Lee cell"), so they need one of the determiners.
+EVERYDAY_HEADS = _words("bag boot cell lift line monitor position test")
+DETERMINERS = _words("a an the his her in via positive negative left right")
 # What stands before one: Morbus Crohn, enfermedad de Wilson.
 EPONYM_LEADS = _words("""
     morbus enfermedad malaltia sindrome signo signe sonda cateter escala maniobra test prueba prova tecnica

@@ -118,7 +118,12 @@ def utf16_offsets(text: str) -> Callable[[int], int]:
 def _decode_hl7(match: re.Match[str]) -> str:
     code = match[0][1:-1]
     if code.startswith("X"):
-        return bytes.fromhex(code[1:].replace("\\\\X", "")).decode("utf-8", errors="replace")
+        raw = bytes.fromhex(code[1:].replace("\\\\X", ""))
+        # The character set is named in the message's header, which a note no longer has.
+        try:
+            return raw.decode()
+        except UnicodeDecodeError:
+            return raw.decode("latin-1")
     return _HL7_MEANINGS.get(code[:3], "")
 
 

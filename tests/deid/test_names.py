@@ -30,6 +30,9 @@ def covered(text, spans):
         (["Dr. Will de Long"], "Will will rest de novo, a long time, Dr Long", ["Will", "Long"]),
         (["Will Long"], "told will", ["will"]),
         (["Wilson"], "Wilson disease", ["Wilson"]),
+        (["Ravi Das", "Van Do"], "Gave Das 2 mg. Do called, and will do so", ["Das", "Do"]),
+        (["Zorblat"], "ZorblatDOB, PatientZorblat", ["Zorblat", "Zorblat"]),
+        (["Tom Zorblat (MRN 4471902)"], "Zorblat, MRN 4471902", ["Zorblat", "4471902"]),
         (["", " - "], "a - b", []),
     ],
 )
@@ -43,6 +46,11 @@ def test_known_identifiers(identifiers, text, expected):
         ("Imre Szabo", "SZABO slept. Told imre. Szabo's wife", ["SZABO", "imre", "Szabo"]),
         ("Bell", "has Bell's palsy; Mr Bell's palsy is mild", ["Bell"]),
         ("Hickman", "a Hickman line, as Hickman asked", ["Hickman"]),
+        (
+            "Ben Zorblat",
+            "Gave Ben 2 mg. Have Zorblat test it. Zorblat cell is off",
+            ["Ben", "Zorblat", "Zorblat"],
+        ),
         ("Crohn", "Morbus Crohn, enfermedad de Crohn", []),
         ("Hope Young", "Hope to wean. A young man. Hope is well. Ask Young", ["Hope", "Young"]),
         ("Ana de la Torre", "De la herida", []),

@@ -14,6 +14,8 @@ MARKED = {
         "mobile is <07700 900123>, pager <44712>",
         "write to <o'neil.b+lab@mail.example.org>, or <İpek@example.com>.",
         "see <https://portal.example/p?id=7>. Or (<www.example.de/x>) or <chart.example.com/u/1>",
+        "<portal.example.org?pt=lee&v=2>, <CHART.EXAMPLE.ORG/P/88213>",
+        "<example.org:8443/lee>, at <example.org>?",
         "upload to <edc.trials.example.ca/s/104> with 2 mg.kg/day",
         "from <192.0.2.20>, <2001:db8::8a2e:7334> and <fe80::1ff:fe23:4567:890a>; IP <8.8.4.4>",
     ],

@@ -19,6 +19,8 @@ FRENCH = (
     [
         ("MSH|^~\\&|LAB|WARD|||202101011200||ORU^R01|1|P|2.5\nOBX|1|TX|||Fine", "HL7"),
         ("Forwarded:\nPID|1||4471^^^H||LEE^ANN", "HL7"),
+        ("Received: MSH|^~\\&|LAB|WARD", "HL7"),
+        (f'<data value="{base64.b64encode(ENGLISH.encode() * 3).decode()}"/>', "base64"),
         ("{\\rtf1\\ansi Ann Lee\\par}", "RTF"),
         (base64.b64encode(b"Ann Lee has a cough.").decode(), "base64"),
         (base64.encodebytes(ENGLISH.encode()).decode(), "base64"),

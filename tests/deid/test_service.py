@@ -107,3 +107,10 @@ def test_term_lists_are_limited(field, terms):
     with pytest.raises(ValidationError, match="at most") as refusal:
         DeidentifyRequest(text="", **{field: terms})
     assert "Carter" not in str(refusal.value)
+
+
+def test_an_identifier_does_not_sway_the_language_of_stand_ins(service):
+    keyed = Deidentifier(service.bundle, DeidSettings(surrogate_secret="a secret for tests"))
+    notes = (f"03/04/2021, {town}" for town in ("Boston", "Los Angeles"))
+    options = {"mode": "surrogate", "patient_id": "p1", "known_identifiers": ["Los Angeles"]}
+    assert len({send(keyed, note, **options).text[:10] for note in notes}) == 1

@@ -177,3 +177,10 @@ class TestWithKeys:
         assert document["components"]["securitySchemes"] == {"ApiKey": {"type": "http", "scheme": "bearer"}}
         assert document["paths"]["/deidentify"]["post"]["security"] == [{"ApiKey": []}]
         assert "security" not in document["paths"]["/healthz"]["get"]
+
+
+def test_an_option_is_never_dropped_silently(server):
+    assert server.http.post("/deidentify?mode=mask", json={"text": "Ann Lee"}).status_code == 422
+    twice = '{"text": "Ann Lee", "known_identifiers": ["Lee"], "known_identifiers": []}'
+    response = server.http.post("/deidentify", content=twice, headers={"Content-Type": "application/json"})
+    assert (response.status_code, response.json()["detail"]) == (400, "The body gives a field twice.")

@@ -25,6 +25,7 @@ quick = settings(derandomize=True, max_examples=200, deadline=None)
         ("O&#39;Hara &#x4D;u&ntilde;oz&nbsp;&amp;amp;eacute;", "O'Hara Muñoz é"),
         ("A&E; R&notes; D & C", "A&E; R&notes; D & C"),
         ("Ann\\.br\\\\H\\Lee\\N\\ \\T\\ \\F\\\\S\\\\R\\\\E\\", "Ann\nLee & |^~\\"),
+        ("M\\XFC\\ller", "Müller"),
         ("M\\XC3BC\\ller, M\\XC3\\\\XBC\\ller\\X0D\\\\X0A\\", "Müller, Müller\n"),
         ("Ren\\T\\eacute;e", "Renée"),
         ("C:\\Temp\\notes", "C:\\Temp\\notes"),

@@ -36,9 +36,9 @@ EMAILS_AND_URLS = [
     Rule("CONTACT", rf"\b(?i:www)\.{_URL_TAIL}"),
     Rule(
         "CONTACT",
-        rf"(?=\.(?:{'|'.join(_DOMAINS)})(?:(?<=/)|\b))"
+        rf"(?=\.(?:{'|'.join(_DOMAINS)}|{'|'.join(_DOMAINS).upper()})(?:(?<=/)|\b))"
         rf"(?<=(?P<lead>(?:{_LABEL}\.){{0,5}}[\w-]{{1,62}}\p{{L}}\d{{0,4}}))"
-        rf"(?:\.[a-z]{{2,3}}\b){{1,2}}(?:/{_URL_TAIL})?",
+        rf"(?:\.(?:[a-z]{{2,6}}|[A-Z]{{2,6}})\b){{1,2}}(?::\d{{2,5}})?(?:(?:/|[?#](?=\w)){_URL_TAIL})?",
     ),
 ]
 

@@ -13,7 +13,7 @@ from fastapi_offline import FastAPIOffline
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from epicrisis_shared.errors import MethodNotAllowedError, NotFoundError
+from epicrisis_shared.errors import InvalidRequestError, MethodNotAllowedError, NotFoundError
 from epicrisis_shared.problems import contain
 from epicrisis_shared.schemas.common import Batch, Health, ModelsReply
 from epicrisis_shared.service import Dispatcher, Route
@@ -72,6 +72,8 @@ def _endpoint(
         parse: Callable[[], object]
         if route.verb == "GET":
             parse = partial(parse_query, request.scope["query_string"], route.request)
+        elif request.scope["query_string"]:
+            raise InvalidRequestError("This route takes its options in the body, and no query string.")
         else:
             body = await read_body(request, settings.max_body_bytes)
             parse = partial(parse_json, body, settings.max_body_tokens)

@@ -39,7 +39,7 @@ def parse_json(body: bytes | bytearray, max_tokens: int) -> object:
         # The parser holds the interpreter lock, and millions of tiny values would take it seconds.
         if len(source) > max_tokens and any(islice(_TOKEN.finditer(source), max_tokens, None)):
             raise too_large("body", max_tokens, "tokens")
-        return json.loads(source)
+        return json.loads(source, object_pairs_hook=_without_repeats)
     except UnicodeDecodeError as error:
         fault = f"is not UTF-8: see byte {error.start:,}"
     except json.JSONDecodeError as error:
@@ -49,3 +49,10 @@ def parse_json(body: bytes | bytearray, max_tokens: int) -> object:
     except ValueError:
         fault = "holds a number with too many digits"
     raise MalformedBodyError(f"The body {fault}.")
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """The last of two `known_identifiers` would silently win."""
+    if len(fields := dict(pairs)) < len(pairs):
+        raise MalformedBodyError("The body gives a field twice.")
+    return fields
