@@ -1,6 +1,7 @@
 """Writes a terminology as a bundle. It holds a copy of its embedder, so it outlives any default one."""
 
 import json
+import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -64,24 +65,26 @@ def _senses(entries: Sequence[Entry]) -> tuple[dict[str, str], dict[str, list[tu
     ranked = defaultdict(list)
     for concept, entry in enumerate(entries):
         keys = {name: key_of(name) for name in (*entry.names, *entry.mentions)}
-        longest = _LONGEST_AMONG_CAPITALS if all(map(str.isupper, entry.names)) else _LONGEST_ACRONYM
         mentioned = Counter(keys[name] for name in entry.mentions)
         for name, key in keys.items():
             if key:
                 names.setdefault(key, name)
-                spelling = name if entry.type == "gene" or _is_acronym(name, longest) else ""
+                spelling = name if entry.type == "gene" or _is_acronym(name, entry.names) else ""
                 ranked[key].append(
                     (-mentioned[key], key != keys[entry.names[0]], -len(keys), entry.id, concept, spelling)
                 )
     return names, {key: list(dict.fromkeys(row[4:] for row in sorted(rows))) for key, rows in ranked.items()}
 
 
-def _is_acronym(name: str, longest: int) -> bool:
-    has_inner_capital = name[:1] + name[1:].lower() != name
-    return (
-        (len(name) <= longest and has_inner_capital)
-        or (len(name) <= 2 and not name.islower())
-        or name in read_list("en")["also_words"]
+def _is_acronym(name: str, synonyms: Sequence[str]) -> bool:
+    if len(name) > _LONGEST_ACRONYM or name[:1] + name[1:].lower() == name:
+        return len(name) <= 2 and not name.islower()
+    if len(name) <= _LONGEST_AMONG_CAPITALS or not all(map(str.isupper, synonyms)):
+        return True
+    # Where all is in capitals, ASTHMA is a word, but not CORD beside CONE-ROD DYSTROPHY.
+    spelt_out = re.compile("".join(f"(?>.*?{re.escape(letter)})" for letter in name))
+    return name in read_list("en")["also_words"] or any(
+        name not in other and name[0] == other[0] and spelt_out.match(other) for other in synonyms
     )
 
 

@@ -17,7 +17,7 @@ from epicrisis_shared.search.index import Neighbour
 from epicrisis_shared.search.keys import key_of
 
 # The share of its score that a match keeps where the tagger sees no mention at all.
-_UNSUPPORTED_WORD, _UNSUPPORTED_WORDS, _UNSUPPORTED_LIKENESS = 0.4, 0.65, 0.4
+_UNSUPPORTED_WORD, _UNSUPPORTED_WORDS, _UNSUPPORTED_LIKENESS = 0.3, 0.65, 0.4
 _SOFTNESS = 0.5
 _LENGTH_BONUS = 0.4
 _MOST_OPTIONS = 4

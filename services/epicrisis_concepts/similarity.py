@@ -37,7 +37,11 @@ def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
             score -= _UNSAID * (axis in ("number", "left"))
         elif not values <= said[axis]:
             score -= _CONFLICT
-    if any(word in key and word in neighbour.key for word in _denied(key) ^ _denied(neighbour.key)):
+    # A prefix makes another word: occlusion and malocclusion.
+    has_prefix = neighbour.key.endswith(key) and neighbour.key[-len(key) - 1 : -len(key)].isalpha()
+    if has_prefix or any(
+        word in key and word in neighbour.key for word in _denied(key) ^ _denied(neighbour.key)
+    ):
         score -= _CONFLICT
     return max(score, 0), "dense" if neighbour.meaning > spelling else "approximate"
 

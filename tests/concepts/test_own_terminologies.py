@@ -95,6 +95,7 @@ def test_spanish_names_and_flags(tmp_path):
         ("1,HER2+ breast cancer\n2,HER2- breast cancer", "Has HER2- breast cancer.", ["2"]),
         ('1,"Asthma, brittle"\n2,Cough headache', "Has asthma, brittle. Cough, headache.", ["1"]),
         ("1,ASTHMA\n2,Gout\n3,AIDS", "Has asthma, gout and hearing aids.", ["1", "2"]),
+        ("1,CONE-ROD DYSTROPHY\n1,CORD", "Has CORD. The cord is clamped.", ["1"]),
     ],
 )
 def test_a_sites_names_count_as_written(tmp_path, rows, text, ids, fast):

@@ -31,7 +31,7 @@ class ConceptsRequest(TextRequest):
         description="Which phrases are matched inexactly. `auto` takes the tagger's where it knows the "
         "language and the terminology's kind of thing, and otherwise keyphrases. With `fast` it takes none.",
     )
-    pagerank: bool = Field(False, description="Settles ambiguous mentions by what else the note mentions.")
+    pagerank: bool = Field(True, description="Settles ambiguous mentions by what else the note mentions.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -57,6 +57,8 @@ class Recipe(BaseRecipe):
     window: int = Field(160, ge=16)
     overlap: NonNegativeInt = 24
     recall_bias: float = 0
+    feed_forward: PositiveInt | None = None
+    """After training, narrows the encoder's feed-forward layers to this many neurons."""
 
     epochs: PositiveInt = 10
     batch_tokens: PositiveInt = 2048

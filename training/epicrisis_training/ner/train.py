@@ -1,6 +1,7 @@
 """From a recipe to a tagger bundle."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -24,12 +25,14 @@ from epicrisis_training.ner.export import export_tagger
 from epicrisis_training.ner.heads import HEADS
 from epicrisis_training.ner.network import TaggerNetwork
 from epicrisis_training.ner.recipe import Recipe
+from epicrisis_training.slimming import check_slimmable, slim
 from epicrisis_training.vocabulary import prune
 
 # New parts start from nothing, so they learn faster than the encoder.
 _NEW_PARTS_RATE = 2e-3
 # Generated notes differ between epochs, and one epoch would miss too many pieces.
 _VOCABULARY_EPOCHS = 4
+_SLIMMING_TOKENS = 60_000
 
 
 class Trainer:
@@ -39,6 +42,8 @@ class Trainer:
         encoder, tokenizer = load_pretrained(recipe.encoder, layers=recipe.layers)
         if recipe.window > longest_input(encoder):
             raise ConfigurationError(f"With this encoder, window may be at most {longest_input(encoder)}.")
+        if recipe.feed_forward:
+            check_slimmable(encoder, recipe.feed_forward)
         if recipe.vocabulary:
             texts = [note.text for epoch in range(_VOCABULARY_EPOCHS) for note, _ in data.epoch(epoch)]
             tokenizer, rows = prune(tokenizer, texts, recipe.vocabulary, recipe.fold_case)
@@ -67,13 +72,19 @@ class Trainer:
             self.model, optimizer, self.recipe.epochs, self._batches, self._loss, self._report, checkpoints
         ).run()
 
+    def slim(self, width: int) -> None:
+        batches = self._batches(self.recipe.epochs)[: math.ceil(_SLIMMING_TOKENS / self.recipe.batch_tokens)]
+        slim(self.network, width, (to_tensors([each.inputs for each in b], self.device) for b in batches))
+
     def tagging(self) -> Tagging:
         transitions = self.head.transitions.detach().cpu().numpy()
         return Tagging(self.encoder, self._run, transitions, self.data.types, self.recipe.recall_bias)
 
     def _fingerprint(self) -> str:
         digest = hashlib.sha256(
-            self.recipe.model_dump_json(exclude={"checkpoint_seconds", "recall_bias"}).encode()
+            self.recipe.model_dump_json(
+                exclude={"checkpoint_seconds", "recall_bias", "feed_forward"}
+            ).encode()
         )
         for note, _ in self.data.epoch(0):
             digest.update(repr((note.text, note.spans)).encode())
@@ -120,6 +131,8 @@ def train_tagger(recipe: Recipe, root: Path, out: Path) -> Manifest:
     data = TrainingData(recipe, root)
     trainer = Trainer(recipe, data)
     trainer.fit(checkpoint)
+    if recipe.feed_forward:
+        trainer.slim(recipe.feed_forward)
     manifest = Manifest(
         task=recipe.task,
         name=recipe.name or out.name,
