@@ -39,7 +39,7 @@ WITHOUT: dict[str, dict[str, Any]] = {
     "inexact": {"epicrisis_concepts.matching.Matcher._best_options": lambda *_: []},
     "dense": {
         "epicrisis_shared.search.vectors.VectorIndex.near": lambda _, queries, count: [[]] * len(queries),
-        "epicrisis_shared.search.vectors.VectorIndex.similarity": lambda _, queries, rows: np.zeros(
+        "epicrisis_shared.search.vectors.VectorIndex.similarity": lambda _, queries, rows, __: np.zeros(
             len(rows)
         ),
     },

@@ -99,7 +99,9 @@ class Matcher:
         remaining = iter(waiting)
         while keys := list(islice(remaining, _PHRASES_AT_ONCE)):
             vectors = self._terminology.embedder.embed([note.wording(waiting[key][0].words) for key in keys])
-            for key, neighbours in zip(keys, self._terminology.index.neighbours(keys, vectors), strict=True):
+            everyday = self._terminology.everyday(note.language)
+            found = self._terminology.index.neighbours(keys, vectors, everyday=everyday)
+            for key, neighbours in zip(keys, found, strict=True):
                 options = self._best_options(key, neighbours, kinds)
                 for phrase in waiting[key]:
                     self._add(phrase, options, _UNSUPPORTED_LIKENESS)

@@ -9,9 +9,15 @@ def _keys(words: str) -> frozenset[str]:
 
 CONJUNCTIONS = _keys("and or nor y ni o und oder et")
 JOINTS = CONJUNCTIONS | _keys(",")
-GENERIC = _keys("abnormal abnormality and condition disease disorder finding sign symptom syndrome")
+GENERIC = _keys("""
+    abnormal abnormality and condition disease disorder finding sign symptom syndrome
+    enfermedad enfermedades trastorno síndrome síntoma signo
+    erkrankung erkrankungen krankheit krankheiten störung störungen symptome syndrom
+""")
 """A phrase of only these mentions nothing in particular."""
-LIGHT = GENERIC | _keys("in morphology nos of the to type unspecified with")
+LIGHT = GENERIC | _keys(
+    "in morphology nos of the to type unspecified with de del el la y das der des die und sonstige"
+)
 QUALIFIERS = _keys(
     "mild moderate severe profound left right bilateral unilateral recurrent frequent progressive"
 )

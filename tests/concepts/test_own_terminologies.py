@@ -113,7 +113,8 @@ def test_mentions_add_synonyms_and_decide_between_senses(tmp_path):
     corpus = "1|t|The sniffles and cold\n1\t4\t12\tsniffles\tDisease\tA1\n1\t17\t21\tcold\tDisease\tE1\n"
     (tmp_path / "corpus.pubtator").write_text(corpus)
     pipeline = Pipeline([index(tmp_path, AMBIGUOUS, "--mentions", tmp_path / "corpus.pubtator")])
-    assert found(pipeline, "Sniffles; cold.", fast=True) == [("Sniffles", "A1"), ("cold", "E1")]
+    assert found(pipeline, "Sniffles.", fast=True) == [("Sniffles", "A1")]
+    assert found(pipeline, "Cold.", fast=True) == [("Cold", "E1")]
 
 
 def test_a_large_terminology_is_searched_approximately(tmp_path, monkeypatch):

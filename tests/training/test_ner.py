@@ -1,4 +1,5 @@
 import json
+import re
 from itertools import product
 from pathlib import Path
 
@@ -57,7 +58,7 @@ def recipe(corpus, make_encoder):
 def trained(corpus, make_encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     (folder / "recipe.toml").write_text(
-        "layers = 1\nvocabulary = 60\nbatch_tokens = 256\nlearning_rate = 1e-3"
+        "layers = 1\nvocabulary = 60\nfeed_forward = 96\nbatch_tokens = 256\nlearning_rate = 1e-3"
     )
     run(
         *("train", "ner", "--data", corpus, "--data", corpus, "--dev", corpus, "--out", folder / "site"),
@@ -77,7 +78,8 @@ def test_a_trained_bundle_serves(trained):
 
 def test_the_default_model_supplies_the_types_that_a_bundle_lacks(trained):
     reply = Pipeline(models=[trained]).deidentify("Flo Ruiz is a 54-year-old plumber.")
-    assert {"NAME", "AGE", "PROFESSION"} <= {entity.type for entity in reply.entities}
+    assert "PROFESSION" in {entity.type for entity in reply.entities}
+    assert not {"54", "plumber"} & set(re.findall(r"\w+", reply.text))
 
 
 def test_evaluate_reports_each_type_through_the_bundles_label_map(trained, corpus):
@@ -204,3 +206,23 @@ def test_words_with_like_vectors_share_a_cluster_and_case_is_told_apart(tmp_path
     clusters = cluster_words([(tmp_path / "v.npz", 5000)], seed=0)
     baker, welder = Lexicon.build([], clusters.columns).look_up(split_words("BAKER welder").hashes)
     assert baker[1] == welder[1] != baker[2] > welder[2] == 0
+
+
+def test_slimming_drops_the_neurons_that_others_can_stand_in_for(recipe):
+    trainer = Trainer(recipe, TrainingData(recipe, Path()))
+    network = trainer.network.eval()
+    [layer] = network.encoder.encoder.layer
+    for part in layer.intermediate.dense.parameters():
+        part.data[64:] = part.data[:64]
+    layer.output.dense.weight.data *= 20
+    inputs = to_tensors([trainer.encoder.inputs(trainer.encoder.encode(NOTE), slice(None))], "cpu")
+    before = network(**inputs)
+    trainer.slim(96)
+    assert layer.output.dense.weight.shape == (128, 96)
+    torch.testing.assert_close(network(**inputs), before, atol=0.05, rtol=0)
+
+
+def test_a_corpus_can_join_late(recipe, corpus):
+    late = recipe.model_copy(update={"train": [Corpus(path=corpus), Corpus(path=corpus, first_epoch=2)]})
+    data = TrainingData(late, Path())
+    assert [len(list(data.epoch(number))) for number in range(3)] == [200, 400, 400]

@@ -17,7 +17,7 @@ PASSAGE = "Mr. Tobias Wren is a 57-year-old plumber from Denver, seen on March 3
 @pytest.fixture(scope="module")
 def generator():
     return Generator(
-        [ProseSource("en", ["The patient reports quuxalgia since yesterday. She denies fever."])]
+        [ProseSource("en", ["The patient reports quuxalgia since yesterday. She denies the fever."])]
     )
 
 

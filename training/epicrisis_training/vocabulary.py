@@ -51,7 +51,7 @@ def _fold_case(spec: Spec) -> tuple[Spec, list[int]]:
         best[vocabulary[n][0]] = n
     order = sorted({*best.values(), *special})
     folded = _build(_select(spec, order))
-    folded.normalizer = normalizers.Sequence([folded.normalizer, normalizers.Lowercase()])
+    folded.normalizer = normalizers.Sequence([*filter(None, [folded.normalizer]), normalizers.Lowercase()])
     # A piece that straddles words ("2019.") would tie their labels together.
     split = pre_tokenizers.Split(Regex(_WORD), "isolated")
     folded.pre_tokenizer = pre_tokenizers.Sequence([folded.pre_tokenizer, split])

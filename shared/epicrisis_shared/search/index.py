@@ -29,7 +29,7 @@ class NameIndex:
         self._ngrams, self._vectors = NgramIndex(bundle), VectorIndex(bundle)
 
     def neighbours(
-        self, keys: Sequence[str], vectors: Vectors, count: int = _NEIGHBOURS
+        self, keys: Sequence[str], vectors: Vectors, count: int = _NEIGHBOURS, everyday: Vectors | None = None
     ) -> Iterator[list[Neighbour]]:
         """For each phrase, its nearest names by either measure, each rated by both."""
         found = zip(self._ngrams.near(keys, count), self._vectors.near(vectors, count), strict=True)
@@ -38,7 +38,7 @@ class NameIndex:
         askers = np.repeat(np.arange(len(keys)), list(map(len, groups)))
         names = list(map(self.keys.restore_key, rows))
         spelling = self._ngrams.similarity(keys, names, askers).tolist()
-        meaning = self._vectors.similarity(vectors[askers], rows).tolist()
+        meaning = self._vectors.similarity(vectors[askers], rows, everyday).tolist()
         rated = map(Neighbour, rows, names, spelling, meaning, strict=True)
         for group in groups:
             yield [next(rated) for _ in group]

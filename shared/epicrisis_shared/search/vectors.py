@@ -18,6 +18,7 @@ _MOST_FOR_EXACT = 10_000
 _LISTS_PROBED = 12
 _SAMPLES_A_LIST, _CLUSTERING_STEPS = 40, 6
 _NAMES_AT_ONCE = 20_000
+_EVERYDAY_NEIGHBOURS, _USUAL_DISTANCE = 10, 0.7
 
 
 class VectorIndex:
@@ -28,10 +29,18 @@ class VectorIndex:
         faiss.omp_set_num_threads(1)  # For this thread. Requests already fill the cores.
         return [[row for row in rows if row >= 0] for rows in self._index.search(queries, count)[1].tolist()]
 
-    def similarity(self, queries: Vectors, rows: Sequence[int]) -> Vectors:
-        """The cosine of each query with the vector in its row."""
+    def similarity(self, queries: Vectors, rows: Sequence[int], everyday: Vectors | None) -> Vectors:
+        """The cosine of each query with the vector in its row.
+
+        A general model puts a name that it does not know close to any word. So a name that lies near the
+        `everyday` vectors must be that much nearer to the query.
+        """
         stored = self._index.reconstruct_batch(np.array(rows, np.int64))
-        return np.asarray(np.einsum("ij,ij->i", queries, stored)).clip(0, 1)
+        distances = 1 - np.einsum("ij,ij->i", queries, stored)
+        if everyday is not None:
+            nearest = np.sort(stored @ everyday.T)[:, -_EVERYDAY_NEIGHBOURS:]
+            distances *= _USUAL_DISTANCE / (1 - nearest.mean(axis=1)).clip(0.01, _USUAL_DISTANCE)
+        return np.asarray(1 - distances).clip(0, 1)
 
 
 def save_vectors(folder: Path, names: Sequence[str], embed: Callable[[Sequence[str]], Vectors]) -> None:
