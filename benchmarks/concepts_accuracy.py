@@ -6,6 +6,7 @@ CSV file, are written to WORK. HPO's dev split is phenotypes.jsonl beside this f
 
 import argparse
 import csv
+import functools
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ from unittest.mock import patch
 import numpy as np
 
 from epicrisis import Pipeline
+from epicrisis_shared.tagging.tagger import Tagger
 from epicrisis_training.corpora import read_corpus
 from epicrisis_training.index_command import index
 
@@ -146,6 +148,7 @@ def f1(pipeline: Pipeline, terminology: str, documents: Sequence[Labelled], opti
     return right / total
 
 
+@patch.object(Tagger, "read", functools.cache(Tagger.read))  # Every stage reads the same texts.
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, required=True)

@@ -1,11 +1,11 @@
-"""Names written with their detail last, as in problem lists: "diabetes (type 1)", "asthma, allergic"."""
+"""Names written with their detail last: "diabetes (type 1)", "asthma, allergic"."""
 
 from collections.abc import Iterator
 
 from epicrisis_concepts.note import Note, Phrase
-from epicrisis_concepts.vocabulary import ROMAN, SUBTYPES
+from epicrisis_concepts.vocabulary import COPULAS, ROMAN, SUBTYPES
 
-_LONGEST_DETAIL, _LONGEST_HEAD = 5, 8
+_LONGEST_DETAIL, _LONGEST_HEAD, _LONGEST_SUBJECT = 5, 8, 3
 
 
 def with_subtype(note: Note, words: range) -> Iterator[Phrase]:
@@ -17,6 +17,17 @@ def with_subtype(note: Note, words: range) -> Iterator[Phrase]:
             own = range(words.start, at + 2)
             yield Phrase((*words, at, at + 1), own)
             yield Phrase((at, at + 1, *words), own)
+
+
+def predicates(note: Note) -> Iterator[Phrase]:
+    """Reads "bone age is slightly advanced" in the order of a name: advanced bone age."""
+    for verb in [word for word, key in enumerate(note.keys[:-1]) if key in COPULAS]:
+        adjective = verb + 1 + note.keys[verb + 1].endswith("ly ")
+        if note.is_word(adjective):
+            first = verb
+            while verb - first < _LONGEST_SUBJECT and note.is_word(first - 1):
+                first -= 1
+                yield Phrase((adjective, *range(first, verb)), range(first, adjective + 1))
 
 
 def across_commas(note: Note) -> Iterator[range]:

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from epicrisis_concepts.coordination import conjuncts_beside
-from epicrisis_concepts.inversions import across_commas, with_subtype
+from epicrisis_concepts.inversions import across_commas, predicates, with_subtype
 from epicrisis_concepts.note import Note, Phrase
 from epicrisis_concepts.similarity import rate
 from epicrisis_concepts.terminology import Sense, Terminology
@@ -61,6 +61,9 @@ class Matcher:
         for words in found:
             for phrase in filter(self._is_open, (*conjuncts_beside(note, words), *with_subtype(note, words))):
                 self._match_exactly(phrase, note.key(phrase.words))
+        for phrase in predicates(note):
+            if (key := note.key(phrase.words)) in self._keys and self._is_open(phrase):
+                self._match_exactly(phrase, key)
         self._scan_across_commas()
         self._scan_short_forms()
 

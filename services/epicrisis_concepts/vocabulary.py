@@ -25,6 +25,7 @@ QUALIFIERS = _keys(
 NOT_STOP_WORDS = _keys("back big front full high large left long low lower open right short side small upper")
 """Lists of stop words hold these, but they name or place a finding."""
 
+COPULAS = _keys("is are was were")
 SUBTYPES = _keys("type stage grade class tipo estadio grado")
 
 _LETTERED = "vitamin vitamina hepatitis hep influenza protein factor type tipo group grupo stage grade class"

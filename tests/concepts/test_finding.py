@@ -298,6 +298,11 @@ def test_a_name_that_says_otherwise_is_no_match(find, text, terminology, wrong):
     assert [name for name in names(find(text, terminology)) if wrong in name] == []
 
 
+def test_a_predicate_completes_a_name(find):
+    assert names(find("His bone age is markedly advanced.", "hpo")) == ["Accelerated skeletal maturation"]
+    assert find("His bone age is not advanced.", "hpo", fast=True) == []
+
+
 def test_a_heading_is_no_finding(find):
     assert [
         each for each in find("ALLERGIES:\nNo known drug allergies.", fast=True) if not each.negated
