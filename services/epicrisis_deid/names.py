@@ -13,8 +13,7 @@ _WORD_BEFORE = re.compile(r"(?<![^\W\d_])([^\W\d_]++)(?:\.?\s{0,2})\Z")
 _LEAD_BEFORE = re.compile(r"(?<![^\W\d_])([^\W\d_]++)\s(?:de\s|d')?\Z", re.IGNORECASE)
 _WORD_AFTER = re.compile(r"('s?)?[ -]([^\W\d_]+)|'(s)", re.IGNORECASE)
 _INSIDE_SENTENCE = re.compile(r"(?:[^\W\d_]|,) \Z")
-_LOGIN_START = re.compile(r"\b[a-z\d]+_\Z")
-_LOGIN_END = re.compile(r"(?:_[a-z]{1,20})?_?\d{0,6}\b")
+_TITLED = re.compile(r"\b(?:(?:Mrs?|Ms|Mx|Dra?|Prof|Sra?)\.?|Miss|Herrn?|Frau) (?=([^\W\d_]{2,}))")
 _SHORTEST_REPEATED_ID = 5
 _LONGEST_REPEAT = 64
 _REPEAT_SCORE = 0.5
@@ -52,15 +51,13 @@ def find_repeats(note: SearchableText, found: Sequence[Span]) -> list[Span]:
     ]
 
 
-def whole_login(text: str, span: Span) -> Span:
-    """The model labels letters and digits apart, and must not leave the `rx_` or the `2` of `rx_jdoe2`."""
-    if span.type != "NAME" or not _of(text, span).islower():
-        return span
-    before = _LOGIN_START.search(text, max(span.start - _REACH, 0), span.start)
-    after = _LOGIN_END.match(text, span.end)
-    return span._replace(
-        start=before.start() if before else span.start, end=after.end() if after else span.end
-    )
+def find_titled(text: str) -> list[Span]:
+    """A capitalised word after a title is a name, whatever the model makes of it."""
+    return [
+        Span(*match.span(1), "NAME")
+        for match in _TITLED.finditer(text)
+        if match[1].istitle() and fold(match[1]) not in vocabulary.NOT_NAMES
+    ]
 
 
 def follows_title(text: str, span: Span) -> bool:

@@ -5,9 +5,10 @@ from datetime import date
 from pathlib import Path
 
 from epicrisis_deid import policy, rewriting
+from epicrisis_deid.edges import with_right_edges
 from epicrisis_deid.formats import check_plain_text
 from epicrisis_deid.language import Languages
-from epicrisis_deid.names import find_known, find_repeats, whole_login
+from epicrisis_deid.names import find_known, find_repeats, find_titled
 from epicrisis_deid.settings import DeidSettings
 from epicrisis_deid.structured import StructuredFinder
 from epicrisis_deid.surrogates import stand_ins
@@ -81,8 +82,9 @@ class Deidentifier:
         tagged = self._tagger.tag(text)
         if self._backup:
             tagged += [span for span in self._backup.tag(text) if span.type in self._missing_types]
-        findings = [Finding(whole_login(text, span), Source.MODEL) for span in tagged]
+        findings = [Finding(with_right_edges(text, span), Source.MODEL) for span in tagged]
         findings += self._structured.find(text)
+        findings += [Finding(span, Source.SHAPE) for span in find_titled(text)]
         findings += [Finding(span, Source.REPEAT) for span in find_repeats(note, [f.span for f in findings])]
         findings += [
             Finding(span, Source.KNOWN) for span in find_known(note, _plain(request.known_identifiers))

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from epicrisis_deid.names import find_known, find_repeats, whole_login
+from epicrisis_deid.edges import with_right_edges
+from epicrisis_deid.names import find_known, find_repeats, find_titled
 from epicrisis_deid.terms import SearchableText
 from epicrisis_deid.union import Finding, Source, unite
 from epicrisis_shared.spans import Span
@@ -101,10 +102,17 @@ def test_a_union_is_disjoint_and_uncovers_nothing(ranges):
         ("by jdoe2 on", "jdoe", "jdoe2"),
         ("ver rx_jdoe.", "jdoe", "rx_jdoe"),
         ("by jane_doe14", "jane", "jane_doe14"),
+        ("Ann Lee, RN", "Ann Lee,", "Ann Lee"),
+        ("Ann L. came", "Ann L.", "Ann L."),
         ("Doe58F", "Doe", "Doe"),
         ("doe58f", "doe", "doe"),
     ],
 )
-def test_a_login_is_hidden_whole(text, found, whole):
-    span = whole_login(text, Span(text.index(found), text.index(found) + len(found), "NAME"))
+def test_a_span_takes_in_a_whole_login_and_no_closing_mark(text, found, whole):
+    span = with_right_edges(text, Span(text.index(found), text.index(found) + len(found), "NAME"))
     assert text[span.start : span.end] == whole
+
+
+def test_a_word_after_a_title_is_a_name():
+    text = "Mx. Indigo saw Prof. Dr. Fuchs. Mild MR. Stable. Dr visit"
+    assert covered(text, find_titled(text)) == ["Indigo", "Fuchs"]
