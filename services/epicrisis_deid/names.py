@@ -13,7 +13,10 @@ _WORD_BEFORE = re.compile(r"(?<![^\W\d_])([^\W\d_]++)(?:\.?\s{0,2})\Z")
 _LEAD_BEFORE = re.compile(r"(?<![^\W\d_])([^\W\d_]++)\s(?:de\s|d')?\Z", re.IGNORECASE)
 _WORD_AFTER = re.compile(r"('s?)?[ -]([^\W\d_]+)|'(s)", re.IGNORECASE)
 _INSIDE_SENTENCE = re.compile(r"(?:[^\W\d_]|,) \Z")
-_TITLED = re.compile(r"\b(?:(?:Mrs?|Ms|Mx|Dra?|Prof|Sra?)\.?|Miss|Herrn?|Frau) (?=([^\W\d_]{2,}))")
+_TITLED = re.compile(
+    r"\b(?:(?:Mrs?|Ms|Mx|Dra?|Prof|Sra?)\.?|Miss|Herrn?|Frau) (?=([^\W\d_]{2,}))"
+    r"|\bDre?s\.? (?=([^\W\d_]{2,})(?:(?:,| and| und| y| i| &) ([^\W\d_]{2,}))?)"
+)
 _SHORTEST_REPEATED_ID = 5
 _LONGEST_REPEAT = 64
 _REPEAT_SCORE = 0.5
@@ -54,9 +57,10 @@ def find_repeats(note: SearchableText, found: Sequence[Span]) -> list[Span]:
 def find_titled(text: str) -> list[Span]:
     """A capitalised word after a title is a name, whatever the model makes of it."""
     return [
-        Span(*match.span(1), "NAME")
+        Span(*match.span(group), "NAME")
         for match in _TITLED.finditer(text)
-        if match[1].istitle() and fold(match[1]) not in vocabulary.NOT_NAMES
+        for group, word in enumerate(match.groups(""), 1)
+        if word.istitle() and fold(word) not in vocabulary.NOT_NAMES
     ]
 
 

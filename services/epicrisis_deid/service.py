@@ -9,6 +9,7 @@ from epicrisis_deid.edges import with_right_edges
 from epicrisis_deid.formats import check_plain_text
 from epicrisis_deid.language import Languages
 from epicrisis_deid.names import find_known, find_repeats, find_titled
+from epicrisis_deid.scans import readings
 from epicrisis_deid.settings import DeidSettings
 from epicrisis_deid.structured import StructuredFinder
 from epicrisis_deid.surrogates import stand_ins
@@ -79,12 +80,7 @@ class Deidentifier:
 
     def _spans_to_hide(self, text: str, request: DeidentifyRequest) -> list[Span]:
         note = SearchableText(text)
-        tagged = self._tagger.tag(text)
-        if self._backup:
-            tagged += [span for span in self._backup.tag(text) if span.type in self._missing_types]
-        findings = [Finding(with_right_edges(text, span), Source.MODEL) for span in tagged]
-        findings += self._structured.find(text)
-        findings += [Finding(span, Source.SHAPE) for span in find_titled(text)]
+        findings = [finding for reading in readings(text) for finding in self._detect(reading)]
         findings += [Finding(span, Source.REPEAT) for span in find_repeats(note, [f.span for f in findings])]
         findings += [
             Finding(span, Source.KNOWN) for span in find_known(note, _plain(request.known_identifiers))
@@ -95,6 +91,15 @@ class Deidentifier:
         if request.policy == "safe_harbor":
             kept |= policy.kept_by_safe_harbor(text, unions, date.today())
         return [union.span for union in unions if union.span not in kept]
+
+    def _detect(self, text: str) -> list[Finding]:
+        tagged = self._tagger.tag(text)
+        if self._backup:
+            tagged += [span for span in self._backup.tag(text) if span.type in self._missing_types]
+        findings = [Finding(with_right_edges(text, span), Source.MODEL) for span in tagged]
+        findings += self._structured.find(text)
+        findings += [Finding(span, Source.SHAPE) for span in find_titled(text)]
+        return findings
 
     def _surrogates(self, text: str, spans: Sequence[Span], request: DeidentifyRequest) -> list[str]:
         # "Los Angeles" must not make a note Spanish, and so change how its dates are read.

@@ -114,5 +114,5 @@ def test_a_span_takes_in_a_whole_login_and_no_closing_mark(text, found, whole):
 
 
 def test_a_word_after_a_title_is_a_name():
-    text = "Mx. Indigo saw Prof. Dr. Fuchs. Mild MR. Stable. Dr visit"
-    assert covered(text, find_titled(text)) == ["Indigo", "Fuchs"]
+    text = "Mx. Indigo saw Prof. Dr. Fuchs. Mild MR. Stable. Dr visit. Drs. Long and Oda agree"
+    assert covered(text, find_titled(text)) == ["Indigo", "Fuchs", "Long", "Oda"]

@@ -37,6 +37,7 @@ MARKED = {
         "born in <1931>, DOB <1/2/30>, Jahrgang <1929>",
     ],
     "AGE": [
+        "a <9>-day-old, at <10> weeks of age, for 3 weeks",
         "a <97>-year-old, <92>yo, <101> y/o, aged <95>, <91>-jähriger",
         "de <93 años>, de <noranta-un anys>, <ninety-four>-year-old, <zweiundneunzig>jährige",
     ],

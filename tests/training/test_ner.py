@@ -58,7 +58,8 @@ def recipe(corpus, make_encoder):
 def trained(corpus, make_encoder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     (folder / "recipe.toml").write_text(
-        "layers = 1\nvocabulary = 60\nfeed_forward = 96\nbatch_tokens = 256\nlearning_rate = 1e-3"
+        "layers = 1\nvocabulary = 60\nfeed_forward = 96\n"
+        "screen = { context = 4 }\nbatch_tokens = 256\nlearning_rate = 1e-3"
     )
     run(
         *("train", "ner", "--data", corpus, "--data", corpus, "--dev", corpus, "--out", folder / "site"),

@@ -17,6 +17,7 @@ AT_DIGITS = [
     *addresses.ADDRESSES,
     *numbers.UNLABELLED,
     *dates.OLD_AGES,
+    *dates.INFANT_AGES,
 ]
 AT_ANCHORS = [*contacts.EMAILS_AND_URLS, *dates.OLD_AGES_IN_WORDS]
 ANCHORS = [*contacts.ANCHORS, *dates.ANCHORS]

@@ -1,4 +1,4 @@
-"""Full dates, years of birth, and ages over 89."""
+"""Full dates, years of birth, and the ages of infants and of those over 89."""
 
 from epicrisis_deid.patterns.parts import END, NO_UNIT, START, Rule, labelled, one_of
 
@@ -64,6 +64,9 @@ OLD_AGES = [
     Rule("AGE", rf"{START}{_OLD}{_AGE_END}"),
     Rule("AGE", labelled(one_of("aged? age_of edad edat alter alter_von"), rf"{_OLD}{END}{NO_UNIT}")),
 ]
+
+# The model takes these for durations.
+INFANT_AGES = [Rule("AGE", rf"{START}\d\d?(?=[ -](?i:(?:day|week|wk|month|mo)s?[ -](?:old|of age))\b)")]
 
 ANCHORS = ["ninety", "noventa", "noranta", "neunzig", "nonagenari", "centenarian"]
 OLD_AGES_IN_WORDS = [

@@ -1,7 +1,7 @@
 """Finds typed spans in text of any length."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,12 @@ from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.runner import Inputs, Runner, RunnerSettings
 from epicrisis_shared.spans import Span
 from epicrisis_shared.tagging.decoding import Floats, decode
-from epicrisis_shared.tagging.encoding import TextEncoder
+from epicrisis_shared.tagging.encoding import Encoded, TextEncoder
+from epicrisis_shared.tagging.screen import SCREEN, Screen
 from epicrisis_shared.tagging.words import Ints
 
 TRANSITIONS = "transitions.npy"
+_SURELY_OUTSIDE = 50
 
 
 @dataclass(frozen=True)
@@ -38,21 +40,34 @@ class Tagging:
     types: Sequence[str]
     recall_bias: float
     """Taken off the outside score: above zero, doubtful words are tagged."""
+    screen: Screen | None = None
 
     def tag(self, text: str) -> list[Span]:
         return self.read(text).spans
 
     def read(self, text: str) -> Reading:
         encoded = self.encoder.encode(text)
+        scores = self._screened(encoded, self.screen) if self.screen else self._score(encoded)
+        scores[:, 0] -= self.recall_bias
+        scores = scores[encoded.heads]
+        return Reading(decode(encoded, scores, self.transitions, self.types), encoded.ends, scores)
+
+    def _screened(self, encoded: Encoded, screen: Screen) -> Floats:
+        """The stretches are read end to end, since the network errs more on short windows."""
+        read = screen.select(encoded)
+        scores = np.zeros((len(encoded.ids), len(self.transitions)), np.float32)
+        scores[read] = self._score(replace(encoded, ids=encoded.ids[read], cues=encoded.cues[read]))
+        scores[~read, 0] = _SURELY_OUTSIDE
+        return scores
+
+    def _score(self, encoded: Encoded) -> Floats:
         windows = self.encoder.windows(len(encoded.ids))
         outputs = self.run([self.encoder.inputs(encoded, window.tokens) for window in windows])
         scores = np.empty((len(encoded.ids), len(self.transitions)), np.float32)
         for (tokens, kept), output in zip(windows, outputs, strict=True):
             shift = len(self.encoder.prefix) - tokens.start
             scores[kept] = output[kept.start + shift : kept.stop + shift]
-        scores[:, 0] -= self.recall_bias
-        scores = scores[encoded.heads]
-        return Reading(decode(encoded, scores, self.transitions, self.types), encoded.ends, scores)
+        return scores
 
 
 class Tagger:
@@ -61,12 +76,14 @@ class Tagger:
     def __init__(self, bundle: Bundle, settings: RunnerSettings) -> None:
         runner = Runner(bundle, settings)
         self.device = runner.device
+        screen = bundle.manifest.settings.get("screen")
         self._tagging = Tagging(
             TextEncoder.load(bundle),
             runner.run,
             np.load(bundle.file(TRANSITIONS)),
             bundle.manifest.labels,
             bundle.manifest.settings["recall_bias"],
+            Screen.load(bundle.file(SCREEN), **screen) if screen else None,
         )
 
     def tag(self, text: str) -> list[Span]:

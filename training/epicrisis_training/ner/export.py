@@ -12,6 +12,7 @@ from epicrisis_shared.bundle import Manifest, seal, write_bundle
 from epicrisis_shared.runner import Inputs, RunnerSettings
 from epicrisis_shared.tagging.decoding import Floats
 from epicrisis_shared.tagging.encoding import TextEncoder
+from epicrisis_shared.tagging.screen import SCREEN
 from epicrisis_shared.tagging.tagger import TRANSITIONS, Tagger
 from epicrisis_training.documents import Document
 from epicrisis_training.encoders import to_tensors, use_fused_attention
@@ -29,6 +30,7 @@ def export_tagger(
     out: Path,
     samples: Sequence[str],
     dev: Mapping[str, Sequence[Document]],
+    screen: Mapping[str, Any] | None = None,
 ) -> None:
     """Fills in the manifest's settings and scores. The scores are those of the exported int8 graph."""
     manifest.settings |= {"window": encoder.window, "overlap": encoder.overlap}
@@ -40,6 +42,8 @@ def export_tagger(
     with write_bundle(out, manifest) as draft:
         encoder.save(draft.folder)
         np.save(draft.folder / TRANSITIONS, transitions)
+        if screen:
+            np.savez_compressed(draft.folder / SCREEN, **screen)
         network.encoder.config.to_json_file(draft.folder / "encoder.json")
         write_graphs(network, to_tensors(windows[:2], _CPU), draft.folder)
         seal(draft)

@@ -46,6 +46,12 @@ class Synthetic(Section):
     prose: list[Prose] = []
 
 
+class Screening(Section):
+    threshold: float = -3.5
+    """The logit from which a token is suspect."""
+    context: PositiveInt = 10
+
+
 class Recipe(BaseRecipe):
     task: str = "deidentify"
 
@@ -59,6 +65,7 @@ class Recipe(BaseRecipe):
     recall_bias: float = 0
     feed_forward: PositiveInt | None = None
     """After training, narrows the encoder's feed-forward layers to this many neurons."""
+    screen: Screening | None = None
 
     epochs: PositiveInt = 10
     batch_tokens: PositiveInt = 2048

@@ -25,6 +25,7 @@ from epicrisis_training.ner.export import export_tagger
 from epicrisis_training.ner.heads import HEADS
 from epicrisis_training.ner.network import TaggerNetwork
 from epicrisis_training.ner.recipe import Recipe
+from epicrisis_training.ner.screen import train_screen
 from epicrisis_training.slimming import check_slimmable, slim
 from epicrisis_training.vocabulary import prune
 
@@ -33,6 +34,7 @@ _NEW_PARTS_RATE = 2e-3
 # Generated notes differ between epochs, and one epoch would miss too many pieces.
 _VOCABULARY_EPOCHS = 4
 _SLIMMING_TOKENS = 60_000
+_SCREEN_EPOCHS = 3
 
 
 class Trainer:
@@ -76,6 +78,11 @@ class Trainer:
         batches = self._batches(self.recipe.epochs)[: math.ceil(_SLIMMING_TOKENS / self.recipe.batch_tokens)]
         slim(self.network, width, (to_tensors([each.inputs for each in b], self.device) for b in batches))
 
+    def screen(self) -> dict[str, np.ndarray]:
+        torch.manual_seed(self.recipe.seed)
+        epochs = range(self.recipe.epochs, self.recipe.epochs + _SCREEN_EPOCHS)
+        return train_screen(self.network, len(self.data.clusters.columns), self._batches, epochs)
+
     def tagging(self) -> Tagging:
         transitions = self.head.transitions.detach().cpu().numpy()
         return Tagging(self.encoder, self._run, transitions, self.data.types, self.recipe.recall_bias)
@@ -83,7 +90,7 @@ class Trainer:
     def _fingerprint(self) -> str:
         digest = hashlib.sha256(
             self.recipe.model_dump_json(
-                exclude={"checkpoint_seconds", "recall_bias", "feed_forward"}
+                exclude={"checkpoint_seconds", "recall_bias", "feed_forward", "screen"}
             ).encode()
         )
         for note, _ in self.data.epoch(0):
@@ -138,13 +145,16 @@ def train_tagger(recipe: Recipe, root: Path, out: Path) -> Manifest:
         name=recipe.name or out.name,
         languages=data.languages,
         labels=data.types,
-        settings={"recall_bias": recipe.recall_bias},
+        settings=recipe.model_dump(include={"recall_bias", "screen"}, exclude_none=True),
         recipe=recipe.model_dump(mode="json"),
         seed=recipe.seed,
         training_data=data.credits,
     )
     samples = [note.text for note, _ in islice(data.epoch(0), 8)]
     transitions = trainer.tagging().transitions
-    export_tagger(trainer.network.cpu(), trainer.encoder, transitions, manifest, out, samples, data.dev)
+    screen = trainer.screen() if recipe.screen else None
+    export_tagger(
+        trainer.network.cpu(), trainer.encoder, transitions, manifest, out, samples, data.dev, screen
+    )
     checkpoint.unlink()
     return manifest

@@ -1,0 +1,63 @@
+"""A tiny convolution that finds the stretches of a text that are worth a tagger's time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epicrisis_shared.tagging.decoding import Floats
+from epicrisis_shared.tagging.encoding import Encoded
+from epicrisis_shared.tagging.words import Ints
+
+SCREEN = "screen.npz"
+KERNEL = 5
+MARGIN = KERNEL - 1
+"""The tokens on each side that its two layers see."""
+_TOKENS_AT_ONCE = 2048
+_MOST_READ = 0.6
+
+
+def suspicion(weights: Mapping[str, Any], ids: Any, cues: Any) -> Any:
+    """A logit for each token but the `MARGIN` at each end. It takes numpy arrays or torch tensors."""
+    lists = cues[..., 2]
+    states = weights["pieces"][ids] + weights["shapes"][cues[..., 0]] + weights["gaps"][cues[..., 1]]
+    states = states + weights["lists"][0][lists % 256] + weights["lists"][1][lists // 256]
+    for column, table in enumerate(weights["clusters"], 3):
+        states = states + table[cues[..., column]]
+    for kernel, bias in zip(weights["kernels"], weights["biases"], strict=True):
+        length = states.shape[-2] - MARGIN
+        states = sum((states[..., n : n + length, :] @ kernel[n] for n in range(KERNEL)), bias).clip(0)
+    return states @ weights["out"][1:] + weights["out"][0]
+
+
+@dataclass(frozen=True)
+class Screen:
+    weights: Mapping[str, Floats]
+    threshold: float
+    context: int
+
+    @classmethod
+    def load(cls, path: Path, threshold: float, context: int) -> Self:
+        with np.load(path) as arrays:
+            return cls({name: array.astype(np.float32) for name, array in arrays.items()}, threshold, context)
+
+    def select(self, encoded: Encoded) -> NDArray[np.bool_]:
+        """Marks each suspect token and its context, or every token where that would save little."""
+        suspects, tokens = self._suspects(encoded), np.arange(len(encoded.ids))
+        near = suspects.searchsorted(tokens + self.context, "right") > suspects.searchsorted(
+            tokens - self.context
+        )
+        return near if near.sum() < _MOST_READ * len(tokens) else np.ones_like(near)
+
+    def _suspects(self, encoded: Encoded) -> Ints:
+        ids, cues = np.pad(encoded.ids, MARGIN), np.pad(encoded.cues, ((MARGIN, MARGIN), (0, 0)))
+        blocks = (
+            slice(at, at + _TOKENS_AT_ONCE + 2 * MARGIN)
+            for at in range(0, len(encoded.ids) + 1, _TOKENS_AT_ONCE)
+        )
+        logits = np.concatenate([suspicion(self.weights, ids[block], cues[block]) for block in blocks])
+        # Written so that a logit that is not a number is suspect.
+        return encoded.heads[~(logits[encoded.heads] < self.threshold)]
