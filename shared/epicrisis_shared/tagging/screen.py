@@ -16,8 +16,8 @@ SCREEN = "screen.npz"
 KERNEL = 5
 MARGIN = KERNEL - 1
 """The tokens on each side that its two layers see."""
-_TOKENS_AT_ONCE = 2048
-_MOST_READ = 0.6
+# With longer rows, BLAS starts threads of its own, which take the cores from the tagger.
+_ROW, _ROWS_AT_ONCE = 56, 32
 
 
 def suspicion(weights: Mapping[str, Any], ids: Any, cues: Any) -> Any:
@@ -38,11 +38,12 @@ class Screen:
     weights: Mapping[str, Floats]
     threshold: float
     context: int
+    most_read: float
 
     @classmethod
-    def load(cls, path: Path, threshold: float, context: int) -> Self:
+    def load(cls, path: Path, **settings: Any) -> Self:
         with np.load(path) as arrays:
-            return cls({name: array.astype(np.float32) for name, array in arrays.items()}, threshold, context)
+            return cls({name: array.astype(np.float32) for name, array in arrays.items()}, **settings)
 
     def select(self, encoded: Encoded) -> NDArray[np.bool_]:
         """Marks each suspect token and its context, or every token where that would save little."""
@@ -50,14 +51,13 @@ class Screen:
         near = suspects.searchsorted(tokens + self.context, "right") > suspects.searchsorted(
             tokens - self.context
         )
-        return near if near.sum() < _MOST_READ * len(tokens) else np.ones_like(near)
+        return near if near.sum() < self.most_read * len(tokens) else np.ones_like(near)
 
     def _suspects(self, encoded: Encoded) -> Ints:
-        ids, cues = np.pad(encoded.ids, MARGIN), np.pad(encoded.cues, ((MARGIN, MARGIN), (0, 0)))
-        blocks = (
-            slice(at, at + _TOKENS_AT_ONCE + 2 * MARGIN)
-            for at in range(0, len(encoded.ids) + 1, _TOKENS_AT_ONCE)
-        )
-        logits = np.concatenate([suspicion(self.weights, ids[block], cues[block]) for block in blocks])
+        padding = (MARGIN, MARGIN + _ROW)
+        ids, cues = np.pad(encoded.ids, padding), np.pad(encoded.cues, (padding, (0, 0)))
+        rows = np.arange(0, len(encoded.ids) + 1, _ROW)[:, None] + np.arange(_ROW + 2 * MARGIN)
+        blocks = (rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE))
+        logits = np.concatenate([suspicion(self.weights, ids[block], cues[block]) for block in blocks], None)
         # Written so that a logit that is not a number is suspect.
         return encoded.heads[~(logits[encoded.heads] < self.threshold)]

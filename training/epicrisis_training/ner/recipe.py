@@ -50,6 +50,8 @@ class Screening(Section):
     threshold: float = -3.5
     """The logit from which a token is suspect."""
     context: PositiveInt = 10
+    most_read: Share = 0.6
+    """A text of which this share is selected is read whole."""
 
 
 class Recipe(BaseRecipe):

@@ -59,5 +59,6 @@ def _loss(weights: dict[str, Tensor], batch: list[Example]) -> Tensor:
     ids, cues = functional.pad(ids, (MARGIN, MARGIN)), functional.pad(inputs["cues"], (0, 0, MARGIN, MARGIN))
     logits = suspicion(weights, ids, cues).take_along_dim(targets["heads"], 1)
     present = targets["attention_mask"].bool()
-    may_be_span = targets["allowed"][..., 1:].any(-1)
+    # Undecided spans allow every tag. A corpus that leaves a type unlabelled allows only some.
+    may_be_span = ~targets["allowed"][..., 0] | targets["allowed"].all(-1)
     return functional.binary_cross_entropy_with_logits(logits[present], may_be_span[present].float())
