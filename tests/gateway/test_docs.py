@@ -93,7 +93,19 @@ def test_the_manual_lists_every_setting_and_error():
     assert [kind for kind in kinds if f"`{kind}`" not in manual] == []
 
 
-def test_the_manuals_python_example_runs():
-    manual = (DOCS / "python-and-cli.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", ["python-and-cli.md", "../README.md"])
+def test_the_manuals_python_example_runs(page):
+    manual = (DOCS / page).read_text(encoding="utf-8")
     [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     exec(example)
+
+
+@pytest.mark.parametrize("page", ["concepts.md", "../README.md"])
+def test_the_manuals_first_reply_is_real(server, page):
+    manual = (DOCS / page).read_text(encoding="utf-8")
+    path, body, shown = re.search(
+        r"curl -s localhost:8000(\S+).*?-d '(.*?)'.*?```json(.*?)```", manual, re.DOTALL
+    ).groups()
+    # Scores differ a little between processors.
+    reply = server.http.post(path, json=json.loads(body)).text
+    assert json.loads(reply, parse_float=lambda _: 0) == json.loads(shown, parse_float=lambda _: 0)

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from epicrisis_shared.tagging.decoding import Floats
 from epicrisis_shared.tagging.encoding import Encoded
-from epicrisis_shared.tagging.words import Ints
 
 SCREEN = "screen.npz"
 KERNEL = 5
@@ -38,7 +37,7 @@ class Screen:
     weights: Mapping[str, Floats]
     threshold: float
     context: int
-    most_read: float
+    dense: float
 
     @classmethod
     def load(cls, path: Path, **settings: Any) -> Self:
@@ -46,18 +45,20 @@ class Screen:
             return cls({name: array.astype(np.float32) for name, array in arrays.items()}, **settings)
 
     def select(self, encoded: Encoded) -> NDArray[np.bool_]:
-        """Marks each suspect token and its context, or every token where that would save little."""
-        suspects, tokens = self._suspects(encoded), np.arange(len(encoded.ids))
-        near = suspects.searchsorted(tokens + self.context, "right") > suspects.searchsorted(
-            tokens - self.context
+        """Marks each suspect token and its context, or every token of a text that is dense with spans."""
+        logits, tokens = self._logits(encoded)[encoded.heads], np.arange(len(encoded.ids))
+        # Written so that logits that are not numbers have everything read.
+        if (~(logits <= 0)).sum() >= self.dense * len(logits):
+            return np.ones(len(tokens), np.bool_)
+        suspects = encoded.heads[~(logits < self.threshold)]
+        before, within = (
+            suspects.searchsorted(tokens + shift) for shift in (-self.context, self.context + 1)
         )
-        return near if near.sum() < self.most_read * len(tokens) else np.ones_like(near)
+        return np.asarray(within > before)
 
-    def _suspects(self, encoded: Encoded) -> Ints:
+    def _logits(self, encoded: Encoded) -> Floats:
         padding = (MARGIN, MARGIN + _ROW)
         ids, cues = np.pad(encoded.ids, padding), np.pad(encoded.cues, (padding, (0, 0)))
         rows = np.arange(0, len(encoded.ids) + 1, _ROW)[:, None] + np.arange(_ROW + 2 * MARGIN)
         blocks = (rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE))
-        logits = np.concatenate([suspicion(self.weights, ids[block], cues[block]) for block in blocks], None)
-        # Written so that a logit that is not a number is suspect.
-        return encoded.heads[~(logits[encoded.heads] < self.threshold)]
+        return np.concatenate([suspicion(self.weights, ids[block], cues[block]) for block in blocks], None)

@@ -47,11 +47,11 @@ class Synthetic(Section):
 
 
 class Screening(Section):
-    threshold: float = -3.5
+    threshold: float = -4
     """The logit from which a token is suspect."""
-    context: PositiveInt = 10
-    most_read: Share = 0.6
-    """A text of which this share is selected is read whole."""
+    context: PositiveInt = 12
+    dense: Share = 0.05
+    """A text is read whole if this share of its words are likely to be in spans."""
 
 
 class Recipe(BaseRecipe):
