@@ -8,7 +8,7 @@ from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.tagging.encoding import TextEncoder
 from epicrisis_shared.tagging.screen import SCREEN, Screen
 
-PROSE = "The wound is clean and dry, and the pain is better with rest. "
+PROSE = "There is no swelling, and the pain does not radiate. "
 VISIT = "She came with wanjiru from Tiverton on 3 May. "
 
 
