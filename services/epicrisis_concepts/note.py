@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from epicrisis_concepts.abbreviations import Abbreviation, find_abbreviations
-from epicrisis_concepts.vocabulary import JOINTS, STOP_AFTER_LETTER
+from epicrisis_concepts.vocabulary import JOINTS, SHORTEST_WRAPPED_LINE, STOP_AFTER_LETTER
 from epicrisis_shared.search.keys import WORD, word_key
 
 # A name does not run across these, or "abdominal pain, chest tightness" would hold "Pain, Chest".
@@ -17,7 +17,6 @@ _BREAK = (
 )
 _TOKEN = re.compile(f"({WORD}|{_BREAK})")
 _LONGEST_KEY = 160
-_SHORTEST_WRAPPED_LINE = 45
 
 
 class Phrase(NamedTuple):
@@ -69,7 +68,7 @@ class Note:
     def ends_item(self, word: int) -> bool:
         """Whether a line ends after this word, and is too short to have been wrapped."""
         end = self.ends[word]
-        lowest = end - _SHORTEST_WRAPPED_LINE
+        lowest = end - SHORTEST_WRAPPED_LINE
         return "\n" in self.text[end : self.starts[word + 1]] and (
             lowest < 0 or "\n" in self.text[lowest:end]
         )

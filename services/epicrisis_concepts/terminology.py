@@ -54,8 +54,10 @@ class Terminology:
 
     def _embed_everyday(self, language: str) -> Vectors | None:
         """Words that name nothing. A static embedder learned only from names, and is not misled by them."""
+        if self.manifest.settings.get("static"):
+            return None
         words = sorted(filter(str.isalpha, stopwordsiso.stopwords(language)))
-        return self.embedder.embed(words) if words and not self.manifest.settings.get("static") else None
+        return self.embedder.embed(words) if words else None
 
     def _read_senses(self, row: int) -> list[Sense]:
         """The likeliest first."""

@@ -25,6 +25,9 @@ QUALIFIERS = _keys(
 NOT_STOP_WORDS = _keys("back big front full high large left long low lower open right short side small upper")
 """Lists of stop words hold these, but they name or place a finding."""
 
+SHORTEST_WRAPPED_LINE = 45
+"""In characters. A shorter line was ended on purpose."""
+
 COPULAS = _keys("is are was were")
 SUBTYPES = _keys("type stage grade class tipo estadio grado")
 

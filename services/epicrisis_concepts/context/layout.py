@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from epicrisis_concepts.context.lexicon import Lexicon
 from epicrisis_concepts.context.tokens import Range, split
-from epicrisis_concepts.vocabulary import STOP_AFTER_LETTER
+from epicrisis_concepts.vocabulary import SHORTEST_WRAPPED_LINE, STOP_AFTER_LETTER
 
 # A line end, a colon, or a full stop. The text is folded, so digits are 0.
 _BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?=\s)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")
@@ -23,7 +23,6 @@ _WORD = re.compile(r"[a-z]+|[/&]")
 _LONGEST_WORD = 16
 _LONGEST_HEADING = 60
 _LONGEST_LABEL = 4
-_SHORTEST_WRAPPED_LINE = 45
 
 
 class Statement(NamedTuple):
@@ -127,7 +126,7 @@ class _Layout:
         word = _WORD.match(self._folded, after)
         if dangles or (word and word[0] in self._lexicon.words["continuing"]):
             return True
-        is_long = at - self._line_start >= _SHORTEST_WRAPPED_LINE
+        is_long = at - self._line_start >= SHORTEST_WRAPPED_LINE
         return is_long and self._text[after : after + 1].islower()
 
     def _begin_line(self, start: int) -> None:
