@@ -97,6 +97,7 @@ class Matcher:
                 not GENERIC.issuperset(note.keys[word] for word in phrase.words)
                 and key
                 and not self._match_exactly(phrase, key)
+                and not self._match_eponym(phrase, key)
             ):
                 waiting.setdefault(key, []).append(phrase)
         remaining = iter(waiting)
@@ -168,6 +169,11 @@ class Matcher:
                 )
             ]
         return self._add_exact(phrase, senses)
+
+    def _match_eponym(self, phrase: Phrase, key: str) -> bool:
+        """A bare possessive stands for the disease: Parkinson's is not parkinsonism."""
+        is_possessive = self._note.forms[phrase.words[-1]].lower().endswith("'s")
+        return is_possessive and self._match_exactly(phrase, key + key_of("disease"))
 
     def _add_exact(self, phrase: Phrase, senses: Sequence[Sense]) -> bool:
         start = self._note.starts[phrase.words[0]]

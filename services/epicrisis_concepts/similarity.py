@@ -4,6 +4,7 @@ import re
 
 from rapidfuzz.distance import OSA
 
+from epicrisis_concepts.abbreviations.glossary import glossary
 from epicrisis_concepts.vocabulary import BODY_PARTS, GENERIC, LIGHT, OPPOSITES, QUALIFIERS, ROMAN
 from epicrisis_shared.schemas.concepts import Method
 from epicrisis_shared.search.index import Neighbour
@@ -37,13 +38,20 @@ def rate(key: str, neighbour: Neighbour, kind: str) -> tuple[float, Method]:
             score -= _UNSAID * (axis in ("number", "left"))
         elif not values <= said[axis]:
             score -= _CONFLICT
-    # A prefix makes another word: occlusion and malocclusion.
-    has_prefix = neighbour.key.endswith(key) and neighbour.key[-len(key) - 1 : -len(key)].isalpha()
-    if has_prefix or any(
+    if _is_another_word(key, neighbour.key) or any(
         word in key and word in neighbour.key for word in _denied(key) ^ _denied(neighbour.key)
     ):
         score -= _CONFLICT
     return max(score, 0), "dense" if neighbour.meaning > spelling else "approximate"
+
+
+def _is_another_word(key: str, name: str) -> bool:
+    """One that only shares letters: occlusion and malocclusion, or hives and the acronym HIV."""
+    if name.endswith(key) and name[-len(key) - 1 : -len(key)].isalpha():
+        return True
+    said = key.split()
+    starts = (w for w in name.split() if len(w) > 2 and w not in said and any(s.startswith(w) for s in said))
+    return any(glossary("en").get(word.upper()) for word in starts)
 
 
 def _names_only_the_part(key: str, name: str) -> bool:

@@ -291,6 +291,7 @@ def test_a_detail_that_comes_last_counts(find, text, code):
         ("Non-insulin dependent diabetes.", "mesh", "Type 1"),
         ("She has increased appetite.", "icd-10-cm", "Anorexia"),
         ("She has weight gain.", "icd-10-cm", "Failure"),
+        ("Penicillin gave her hives.", "icd-10-cm", "HIV"),
         ("Cellulitis of right leg.", "icd-10-cm", "finger"),
     ],
 )
@@ -301,6 +302,10 @@ def test_a_name_that_says_otherwise_is_no_match(find, text, terminology, wrong):
 def test_a_predicate_completes_a_name(find):
     assert names(find("His bone age is markedly advanced.", "hpo")) == ["Accelerated skeletal maturation"]
     assert find("His bone age is not advanced.", "hpo", fast=True) == []
+
+
+def test_a_bare_possessive_is_the_disease(find):
+    assert names(find("He has Parkinson's.")) == ["Parkinson Disease"]
 
 
 def test_a_heading_is_no_finding(find):
