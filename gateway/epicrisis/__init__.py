@@ -16,23 +16,37 @@ from epicrisis_shared.schemas.concepts import (
     TermDetails,
 )
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, DeidentifyRequest, Entity
+from epicrisis_shared.schemas.kgc import (
+    Candidate,
+    CompleteReply,
+    EntitiesReply,
+    GraphRelationsReply,
+    ScoreReply,
+    Triple,
+)
 
 __all__ = [
+    "Candidate",
     "Client",
+    "CompleteReply",
     "Concept",
     "ConceptsReply",
     "ConceptsRequest",
     "DeidentifyReply",
     "DeidentifyRequest",
+    "EntitiesReply",
     "Entity",
     "EpicrisisError",
+    "GraphRelationsReply",
     "LookupReply",
     "ModelInfo",
     "Pipeline",
     "Problem",
+    "ScoreReply",
     "SearchReply",
     "Suggestion",
     "TermDetails",
+    "Triple",
     "errors",
 ]
 

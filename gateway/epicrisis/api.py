@@ -5,11 +5,21 @@ from typing import Any, Literal, Self, TypedDict, Unpack
 
 from pydantic import BaseModel
 
-from epicrisis.routes import CONCEPTS, DEIDENTIFY, LOOKUP_CONCEPT, SEARCH_CONCEPTS
+from epicrisis.routes import (
+    COMPLETE,
+    CONCEPTS,
+    DEIDENTIFY,
+    LIST_RELATIONS,
+    LOOKUP_CONCEPT,
+    SCORE_TRIPLES,
+    SEARCH_CONCEPTS,
+    SEARCH_ENTITIES,
+)
 from epicrisis_shared.errors import InvalidRequestError
 from epicrisis_shared.schemas.common import ModelInfo, Problem, TextRequest
 from epicrisis_shared.schemas.concepts import Candidates, ConceptsReply, LookupReply, SearchReply
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, Mode, Policy
+from epicrisis_shared.schemas.kgc import CompleteReply, EntitiesReply, GraphRelationsReply, ScoreReply, Triple
 from epicrisis_shared.service import Dispatcher, Route
 
 Document = str | Mapping[str, Any] | TextRequest
@@ -41,6 +51,25 @@ class ConceptsOptions(TextOptions, TerminologyOptions, total=False):
 
 
 class SearchOptions(TerminologyOptions, total=False):
+    top_k: int
+
+
+class GraphOptions(TypedDict, total=False):
+    graph: str | None
+
+
+class ScoreOptions(GraphOptions, total=False):
+    support: int
+
+
+class CompleteOptions(ScoreOptions, total=False):
+    head: str | None
+    tail: str | None
+    top_k: int
+    include_known: bool
+
+
+class EntitiesOptions(GraphOptions, total=False):
     top_k: int
 
 
@@ -77,6 +106,24 @@ class Api:
     def lookup_concept(self, id: str, **options: Unpack[TerminologyOptions]) -> LookupReply:
         """The concept with this id in each terminology that has it. Raises `NotFoundError` if none has."""
         return self._dispatcher.answer(LOOKUP_CONCEPT, {"id": id, **options})
+
+    def complete(self, *, relation: str, **options: Unpack[CompleteOptions]) -> CompleteReply:
+        """Predicts tails for a `head`, or heads for a `tail`, as `POST /kgc/complete` does."""
+        return self._dispatcher.answer(COMPLETE, {"relation": relation, **options})
+
+    def score_triples(
+        self, triples: Iterable[Triple | Mapping[str, str] | Sequence[str]], **options: Unpack[ScoreOptions]
+    ) -> ScoreReply:
+        """Rates triples, as `POST /kgc/score` does. Each may be a tuple of head, relation and tail."""
+        return self._dispatcher.answer(SCORE_TRIPLES, {"triples": triples, **options})
+
+    def search_entities(self, q: str, **options: Unpack[EntitiesOptions]) -> EntitiesReply:
+        """Finds a graph's entities by name or id, as `GET /kgc/entities` does."""
+        return self._dispatcher.answer(SEARCH_ENTITIES, {"q": q, **options})
+
+    def graph_relations(self, **options: Unpack[GraphOptions]) -> GraphRelationsReply:
+        """A graph's relations, as `GET /kgc/relations` lists them."""
+        return self._dispatcher.answer(LIST_RELATIONS, options)
 
     def models(self) -> list[ModelInfo]:
         """The models that answer. A pipeline loads every service to tell."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from epicrisis_shared.errors import NotFoundError
+from epicrisis_shared.schemas import kgc
 from epicrisis_shared.schemas.concepts import (
     ConceptsReply,
     ConceptsRequest,
@@ -77,4 +78,72 @@ LOOKUP_CONCEPT = Route(
     raises=[NotFoundError],
 )
 
-ROUTES: list[Route[Any]] = [DEIDENTIFY, CONCEPTS, SEARCH_CONCEPTS, LOOKUP_CONCEPT]
+COMPLETE = Route(
+    path="/kgc/complete",
+    service="kgc",
+    method="complete",
+    request=kgc.CompleteRequest,
+    reply=kgc.CompleteReply,
+    summary="Predict the missing end of a triple",
+    examples={
+        "Phenotypes that a disease may have": {"head": "OMIM:154700", "relation": "has_phenotype"},
+        "Diseases, for a phenotype's name": {
+            "tail": "Ectopia lentis",
+            "relation": "has_phenotype",
+            "include_known": True,
+            "top_k": 5,
+        },
+    },
+    raises=[NotFoundError],
+)
+
+SCORE_TRIPLES = Route(
+    path="/kgc/score",
+    service="kgc",
+    method="score",
+    request=kgc.ScoreRequest,
+    reply=kgc.ScoreReply,
+    summary="Rate given triples",
+    examples={
+        "A likely and an unlikely triple": {
+            "triples": [
+                {"head": "OMIM:154700", "relation": "has_phenotype", "tail": "Aortic aneurysm"},
+                {"head": "OMIM:154700", "relation": "has_phenotype", "tail": "Hyperammonemia"},
+            ]
+        }
+    },
+    raises=[NotFoundError],
+)
+
+SEARCH_ENTITIES = Route(
+    path="/kgc/entities",
+    verb="GET",
+    service="kgc",
+    method="entities",
+    request=kgc.EntitiesRequest,
+    reply=kgc.EntitiesReply,
+    summary="Find a graph's entities by name or id",
+    examples={"Part of a name": {"q": "marfan", "top_k": 5}},
+)
+
+LIST_RELATIONS = Route(
+    path="/kgc/relations",
+    verb="GET",
+    service="kgc",
+    method="relations",
+    request=kgc.GraphRequest,
+    reply=kgc.GraphRelationsReply,
+    summary="List a graph's relations",
+    examples={"The default graph": {"graph": "hpo"}},
+)
+
+ROUTES: list[Route[Any]] = [
+    DEIDENTIFY,
+    CONCEPTS,
+    SEARCH_CONCEPTS,
+    LOOKUP_CONCEPT,
+    COMPLETE,
+    SCORE_TRIPLES,
+    SEARCH_ENTITIES,
+    LIST_RELATIONS,
+]

@@ -32,9 +32,16 @@ def _load_concept_finder(bundles: Sequence[Bundle], settings: Settings) -> Servi
     return ConceptFinder(bundles, settings)
 
 
+def _load_graph_completer(bundles: Sequence[Bundle], settings: Settings) -> Service:
+    from epicrisis_kgc.service import GraphCompleter
+
+    return GraphCompleter(bundles, settings)
+
+
 SERVICES = {
     "deidentify": ServiceKind(("deidentify",), _load_deidentifier),
     "concepts": ServiceKind(("concepts", "embedder", "terminology"), _load_concept_finder),
+    "kgc": ServiceKind(("kgc",), _load_graph_completer),
 }
 
 
@@ -53,7 +60,7 @@ def connect(
     if only is not None and only not in SERVICES:
         raise ConfigurationError(f"There is no service {only!r}. The services are: {', '.join(SERVICES)}.")
     urls = {name: settings.url_of(name) if relay else None for name in ([only] if only else SERVICES)}
-    bundles = _assign(models, [name for name, url in urls.items() if not url])
+    bundles = assign_bundles(models, [name for name, url in urls.items() if not url])
     transports = {
         name: _remote(name, url, settings) if url else _local(name, bundles[name], settings, lazy)
         for name, url in urls.items()
@@ -61,7 +68,7 @@ def connect(
     return Dispatcher(transports, settings)
 
 
-def _assign(models: Iterable[str | Path], services: Sequence[str]) -> dict[str, list[Bundle]]:
+def assign_bundles(models: Iterable[str | Path], services: Sequence[str]) -> dict[str, list[Bundle]]:
     takers = {task: name for name in services for task in SERVICES[name].tasks}
     bundles: dict[str, list[Bundle]] = {name: [] for name in services}
     for folder in models:

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
 
-from filelock import FileLock
-
-from epicrisis_concepts.settings import ConceptsSettings
 from epicrisis_concepts.sources.packaged import PACKAGED, package_version
 from epicrisis_concepts.terminology import Terminology
 from epicrisis_shared.bundle import Bundle, Manifest
-from epicrisis_shared.errors import BundleError, ConfigurationError, InvalidRequestError
+from epicrisis_shared.cache import CacheSettings, cached_bundle
+from epicrisis_shared.errors import ConfigurationError, InvalidRequestError
 from epicrisis_shared.search.embedder import Embedder, fingerprint
 
 DEFAULT_EMBEDDER = Path(__file__).parent / "bundle" / "embedder"
@@ -19,7 +17,7 @@ _CACHE_VERSION = 1
 
 
 class Catalogue:
-    def __init__(self, given: Sequence[Bundle], embedder: Bundle, settings: ConceptsSettings) -> None:
+    def __init__(self, given: Sequence[Bundle], embedder: Bundle, settings: CacheSettings) -> None:
         self._settings = settings
         self._embedders: dict[str, Embedder] = {}
         self._embedder = self._load_embedder(embedder)
@@ -51,34 +49,13 @@ class Catalogue:
         return self._open[name]
 
     def _cached(self, name: str) -> Bundle:
-        cache = self._settings.cache_dir
-        folder = (
-            cache / f"{name}-{package_version(name)}-{fingerprint(self._embedder.bundle)}-{_CACHE_VERSION}"
-        )
-        try:
-            return Bundle.open(folder)  # A cache that was filled beforehand may be read-only.
-        except BundleError:
-            pass
-        try:
-            cache.mkdir(parents=True, exist_ok=True)
-            with FileLock(cache / f"{name}.lock"):
-                return self._build(name, folder)
-        except OSError as error:
-            raise ConfigurationError(
-                f"The index of {name} cannot be written to the cache ({error.strerror}). "
-                "Set EPICRISIS_CACHE_DIR to a folder that can."
-            ) from None
+        def write(folder: Path) -> Manifest:
+            from epicrisis_concepts.indexing import write_terminology
 
-    def _build(self, name: str, folder: Path) -> Bundle:
-        import shutil
+            return write_terminology(PACKAGED[name](), name, self._embedder, folder)
 
-        from epicrisis_concepts.indexing import write_terminology
-
-        try:
-            return Bundle.open(folder)  # Another process may have built it meanwhile.
-        except BundleError:
-            shutil.rmtree(folder, ignore_errors=True)
-        return Bundle(folder, write_terminology(PACKAGED[name](), name, self._embedder, folder))
+        version = f"{package_version(name)}-{fingerprint(self._embedder.bundle)}-{_CACHE_VERSION}"
+        return cached_bundle(self._settings.cache_dir, name, version, write)
 
     def _load(self, bundle: Bundle, is_default: bool = False) -> Terminology:
         return Terminology(bundle, self._load_embedder(bundle), is_default)

@@ -12,7 +12,6 @@ import numpy as np
 from marisa_trie import Trie
 
 from epicrisis_concepts.abbreviations.lists import read_list
-from epicrisis_concepts.entries import Entry, Source
 from epicrisis_concepts.terminology import IDS, TYPES
 from epicrisis_shared.bundle import Manifest, write_bundle
 from epicrisis_shared.errors import DataError
@@ -20,6 +19,7 @@ from epicrisis_shared.search import embedder as embedding
 from epicrisis_shared.search.arrays import save_lists, save_texts
 from epicrisis_shared.search.index import save_index
 from epicrisis_shared.search.keys import key_of
+from epicrisis_shared.terms.entries import Entry, Source
 
 _LONGEST_ACRONYM, _LONGEST_AMONG_CAPITALS = 6, 3
 _SAMPLES_A_TYPE = 40

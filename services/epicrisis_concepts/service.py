@@ -10,8 +10,8 @@ from epicrisis_concepts.context import Flags, find_flags, is_heading
 from epicrisis_concepts.detector import Detector
 from epicrisis_concepts.linking import find_matches
 from epicrisis_concepts.note import Note
-from epicrisis_concepts.settings import ConceptsSettings
 from epicrisis_shared.bundle import Bundle, Manifest
+from epicrisis_shared.cache import CacheSettings
 from epicrisis_shared.errors import ConfigurationError, NotFoundError
 from epicrisis_shared.language import guess_language, primary_code
 from epicrisis_shared.schemas.concepts import (
@@ -33,8 +33,8 @@ _NO_FLAGS = dict.fromkeys(Flags._fields)
 class ConceptFinder:
     """Safe to share between threads. `bundles` may hold a tagger, an embedder and any terminologies."""
 
-    def __init__(self, bundles: Sequence[Bundle] = (), settings: ConceptsSettings | None = None) -> None:
-        settings = settings or ConceptsSettings()
+    def __init__(self, bundles: Sequence[Bundle] = (), settings: CacheSettings | None = None) -> None:
+        settings = settings or CacheSettings()
         self._detector = Detector(_one(bundles, "concepts", DEFAULT_TAGGER), settings)
         self._embedder = _one(bundles, "embedder", DEFAULT_EMBEDDER)
         given = [bundle for bundle in bundles if bundle.manifest.task == "terminology"]

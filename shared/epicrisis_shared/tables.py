@@ -1,11 +1,12 @@
 """CSV and TSV files as people save them. Every cell stays text, so ids such as `NA` and `007` survive."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from epicrisis_shared.errors import DataError
 from epicrisis_shared.files import fault, stream_lines
 
 _SEPARATORS = "\t,;|"
@@ -19,24 +20,36 @@ class _Header(NamedTuple):
 
 
 def read_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = ()
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    aliases: Mapping[str, str] | None = None,
+    needs_header: bool = True,
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's line, and its trimmed cells in the order of `required` and then `optional`.
 
     Give the titles in lower case. A required cell is never empty; a missing optional one is.
-    The header is the first line with all the required titles, and it settles the separator.
+    The header is the first line with all the required titles, and it settles the separator. `aliases` gives
+    other titles for a column. Without a header, where that is allowed, the columns stand in the order given.
     """
     lines = stream_lines(path)
     top = list(islice(lines, _LINES_SEARCHED))
-    header = _find_header(path, top, required)
-    wanted, width = [*required, *optional], len(header.titles)
+    wanted, aliases = [*required, *optional], aliases or {}
+    header = _find_header(top, required, aliases)
+    if header is None and not needs_header:
+        header = _imply_header(top, required, wanted)
+    if header is None:
+        raise _no_header(path, top, required, needs_header)
+    width = len(header.titles)
     for title in wanted:
         if header.titles.count(title) > 1:
             raise fault(path, header.line, f"there are two columns named `{title}`")
     places = [header.titles.index(title) if title in header.titles else width for title in wanted]
     for line, cells in _rows(path, chain(top[header.line :], lines), header):
         if len(cells) > width and "".join(cells[width:]).strip():
-            cause = f"there are {len(cells)} cells, but the header has {width}"
+            limit = "the header has" if header.line else "a file without a header may have"
+            cause = f"there are {len(cells)} cells, but {limit} {width}"
             raise fault(path, line, f"{cause}; put a cell that holds {header.separator!r} in double quotes")
         cells += [""] * (width + 1 - len(cells))
         row = [cells[place].strip() for place in places]
@@ -44,25 +57,50 @@ def read_table(
             if "".join(cells).strip():
                 raise fault(path, line, f"the `{wanted[row.index('')]}` is empty")
         # Files that were joined end to end repeat their header.
-        elif row[0].lower() != wanted[0] or _titles(cells[:width]) != header.titles:
+        elif aliases.get(first := row[0].lower(), first) != wanted[0] or (
+            _titles(cells[:width], aliases) != header.titles
+        ):
             yield line, row
 
 
-def _titles(cells: Sequence[str]) -> list[str]:
-    return [cell.strip().lstrip("#\ufeff").strip().lower() for cell in cells]
+def _cells(line: str, separator: str) -> list[str]:
+    fits = len(line) < csv.field_size_limit()
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if fits else []
 
 
-def _find_header(path: Path, lines: Sequence[str], required: Sequence[str]) -> _Header:
+def _titles(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    """An alias counts only where no column has the title itself."""
+    titles = [cell.strip().lstrip("#\ufeff").strip().lower() for cell in cells]
+    for alias, title in aliases.items():
+        if alias in titles and title not in titles:
+            titles[titles.index(alias)] = title
+    return titles
+
+
+def _find_header(lines: Sequence[str], required: Sequence[str], aliases: Mapping[str, str]) -> _Header | None:
     for number, line in enumerate(lines, 1):
-        for separator in _SEPARATORS if len(line) < csv.field_size_limit() else "":
-            titles = _titles(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        for separator in _SEPARATORS:
+            titles = _titles(_cells(line, separator), aliases)
             if set(required) <= set(titles):
                 return _Header(number, separator, titles)
+    return None
+
+
+def _imply_header(lines: Sequence[str], required: Sequence[str], titles: list[str]) -> _Header | None:
+    """With the separator that gives the most lines enough cells."""
+    full = {each: sum(len(_cells(line, each)) >= len(required) for line in lines) for each in _SEPARATORS}
+    separator = max(full, key=full.__getitem__)
+    return _Header(0, separator, titles) if full[separator] else None
+
+
+def _no_header(path: Path, lines: Sequence[str], required: Sequence[str], needs_header: bool) -> DataError:
     if not "".join(lines).strip():
-        raise fault(path, None, "the file is empty")
+        return fault(path, None, "the file is empty")
     columns = ", ".join(f"`{title}`" for title in required)
-    cause = f"no header with the columns {columns}, parted by commas, semicolons, tabs or bars"
-    raise fault(path, 1, f"{cause}, in the first {_LINES_SEARCHED} lines")
+    cause = f"no {'header' if needs_header else 'row'} with the columns {columns}"
+    return fault(
+        path, 1, f"{cause}, parted by commas, semicolons, tabs or bars, in the first {_LINES_SEARCHED} lines"
+    )
 
 
 def _rows(path: Path, lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str]]]:

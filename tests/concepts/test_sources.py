@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from epicrisis_concepts.entries import Entry, Source
 from epicrisis_concepts.sources import Filters, read_terminology
 from epicrisis_shared.errors import DataError
+from epicrisis_shared.terms.entries import Entry, Source
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 

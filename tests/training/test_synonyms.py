@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from epicrisis_concepts.entries import Entry, Source
 from epicrisis_shared.errors import DataError
 from epicrisis_shared.spans import Span
+from epicrisis_shared.terms.entries import Entry, Source
 from epicrisis_training.corpora import read_corpus
 from epicrisis_training.documents import Document
 from epicrisis_training.synonyms import EntryFinder, MentionCounts, add_mentions, linked_mentions

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from epicrisis_shared.errors import ConfigurationError
-from epicrisis_training.index_command import index
+from epicrisis_training.index_command import Names, index
 
 app = typer.Typer()
 train = typer.Typer(help="Train a model and write it as a bundle.", no_args_is_help=True)
@@ -95,14 +95,46 @@ def embedder(
     typer.echo(f"Wrote {out}. Scores: {train_embedder(recipe, root, out).scores}")
 
 
+@train.command()
+def kgc(
+    data: Annotated[
+        Path, typer.Option(help="A file of triples, or a folder with train, valid and test files.")
+    ],
+    out: Out,
+    names: Annotated[Path | None, typer.Option(help="A table with the columns id, name and type.")] = None,
+    name: Annotated[str | None, typer.Option(help="What requests call it. Default: OUT's name.")] = None,
+    config: Config = None,
+    source: Annotated[Names, typer.Option(help="UMLS: keep this source vocabulary. Repeatable.")] = None,
+    semantic_group: Annotated[Names, typer.Option(help="UMLS: keep this group. Repeatable.")] = None,
+    language: Annotated[Names, typer.Option(help="UMLS: keep names in this language. Repeatable.")] = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+) -> None:
+    """Train LowFER on a graph. Run the same command again to resume after an interruption."""
+    from epicrisis_concepts.sources import Filters
+    from epicrisis_shared.bundle import check_replaceable
+    from epicrisis_training.kgc.dataset import read_dataset
+    from epicrisis_training.kgc.recipe import Recipe
+    from epicrisis_training.kgc.report import describe
+
+    recipe = Recipe.load(config, {"name": name, "epochs": epochs, "seed": seed})
+    check_replaceable(out)
+    filters = Filters(language or (), source or (), semantic_group or ())
+    dataset = read_dataset(data, names, filters, recipe.seed)
+    typer.echo(dataset.describe(), err=True)
+    with _train_extra():
+        from epicrisis_training.kgc.train import train_graph
+    typer.echo(f"{describe(train_graph(recipe, dataset, out))}\nWrote {out}.")
+
+
 @app.command()
 def evaluate(
-    model: Annotated[Path, typer.Option(help="A tagger bundle.")],
-    data: Annotated[list[Path], typer.Option(help="A labelled corpus. Repeatable.")],
+    model: Annotated[Path, typer.Option(help="A tagger's bundle, or a graph's.")],
+    data: Annotated[list[Path], typer.Option(help="A labelled corpus, or a file of triples. Repeatable.")],
     label: Labels = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
 ) -> None:
-    """Score a tagger per type. The corpus's labels go through the label map that it was trained with."""
+    """Score a tagger per type, through the label map that it was trained with, or a graph per relation."""
     from epicrisis_shared.bundle import Bundle
     from epicrisis_shared.runner import RunnerSettings
     from epicrisis_shared.tagging.tagger import Tagger
@@ -110,6 +142,11 @@ def evaluate(
     from epicrisis_training.metrics import format_table, score_spans
 
     bundle = Bundle.open(model)
+    if bundle.manifest.task == "kgc":
+        from epicrisis_training.kgc.report import evaluate_files
+
+        typer.echo(evaluate_files(bundle, data, json))
+        return
     labels = _label_map(label, bundle.manifest.recipe.get("labels", {}))
     documents = [document.relabelled(labels).normalized() for path in data for document in read_corpus(path)]
     scores = score_spans(documents, Tagger(bundle, RunnerSettings()).tag)

@@ -38,9 +38,9 @@ def index(
     """Index a terminology for /concepts."""
     from epicrisis_concepts.catalogue import DEFAULT_EMBEDDER
     from epicrisis_concepts.indexing import write_terminology
-    from epicrisis_concepts.settings import ConceptsSettings
     from epicrisis_concepts.sources import Filters, read_terminology
     from epicrisis_shared.bundle import Bundle, check_replaceable
+    from epicrisis_shared.cache import CacheSettings
     from epicrisis_shared.search.embedder import Embedder
     from epicrisis_training.synonyms import add_mentions
 
@@ -57,7 +57,7 @@ def index(
             f"and {counts.unmatched:,} whose id fits none."
         )
     manifest = write_terminology(
-        terminology, name or out.resolve().name, Embedder(model, ConceptsSettings()), out
+        terminology, name or out.resolve().name, Embedder(model, CacheSettings()), out
     )
     sizes = manifest.scores
     typer.echo(f"Wrote {out}: {sizes['concepts']:,} concepts with {sizes['names']:,} distinct names.")

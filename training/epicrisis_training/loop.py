@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -35,6 +36,26 @@ class Checkpoints:
     fingerprint: str
     """Of the recipe and data. Resuming with others would give a model that no recipe describes."""
     seconds: float
+
+    def save(self, state: Mapping[str, Any]) -> None:
+        draft = self.path.with_suffix(".partial")
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        # Weights can give away the notes that they were trained on.
+        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            torch.save({**state, "fingerprint": self.fingerprint, "random": torch.get_rng_state()}, file)
+        draft.replace(self.path)
+
+    def load(self) -> dict[str, Any] | None:
+        """Also puts torch's random numbers back where they were."""
+        if not self.path.exists():
+            return None
+        state: dict[str, Any] = torch.load(self.path, map_location="cpu", weights_only=True)
+        if state["fingerprint"] != self.fingerprint:
+            raise ConfigurationError(
+                f"{self.path} comes from another recipe or other data. Delete it to start again."
+            )
+        torch.set_rng_state(state["random"])
+        return state
 
 
 @dataclass
@@ -83,31 +104,14 @@ class Loop[Batch]:
         return loss.item()
 
     def _save(self, epoch: int, step: int) -> None:
-        state = {
-            "fingerprint": self.checkpoints.fingerprint,
-            "position": (epoch, step),
-            "model": self.model.state_dict(),
-            "optimizer": self.optimizer.state_dict(),
-            "random": torch.get_rng_state(),
-        }
-        draft = self.checkpoints.path.with_suffix(".partial")
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        # Weights can give away the notes that they were trained on.
-        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            torch.save(state, file)
-        draft.replace(self.checkpoints.path)
+        state = {"model": self.model.state_dict(), "optimizer": self.optimizer.state_dict()}
+        self.checkpoints.save(state | {"position": (epoch, step)})
 
     def _restore(self) -> tuple[int, int]:
-        if not self.checkpoints.path.exists():
+        if (state := self.checkpoints.load()) is None:
             return 0, 0
-        state = torch.load(self.checkpoints.path, map_location="cpu", weights_only=True)
-        if state["fingerprint"] != self.checkpoints.fingerprint:
-            raise ConfigurationError(
-                f"{self.checkpoints.path} comes from another recipe or other data. Delete it to start again."
-            )
         self.model.load_state_dict(state["model"])
         self.optimizer.load_state_dict(state["optimizer"])
-        torch.set_rng_state(state["random"])
         epoch, step = state["position"]
         tqdm.write(f"Resuming from {self.checkpoints.path}, after {epoch} epochs and {step} steps.")
         return epoch, step

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from epicrisis_concepts.entries import Entry, Source
 from epicrisis_shared.files import fault
+from epicrisis_shared.terms.entries import Entry, Source
 from epicrisis_training.corpora import read_corpus
 
 _SAME_PREFIX = {"MSH": "MESH", "MIM": "OMIM"}

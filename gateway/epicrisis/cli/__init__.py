@@ -5,6 +5,7 @@ import sys
 import typer
 
 from epicrisis.cli.commands import concepts, deidentify, serve
+from epicrisis.cli.graphs import complete
 from epicrisis_shared.errors import EpicrisisError
 from epicrisis_shared.problems import locate
 from epicrisis_training.cli import app as training
@@ -18,6 +19,7 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(deidentify)
 app.command()(concepts)
+app.command()(complete)
 app.add_typer(training)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from epicrisis_concepts.entries import Source
-from epicrisis_concepts.sources import mesh, obo, snomed, table, umls
+from epicrisis_concepts.sources import mesh, snomed, table, umls
 from epicrisis_concepts.sources.discovery import TerminologyFormat, detect_format
 from epicrisis_concepts.sources.filters import Filters
 from epicrisis_shared.errors import DataError
 from epicrisis_shared.files import fault
+from epicrisis_shared.terms import obo
+from epicrisis_shared.terms.entries import Source
 
 __all__ = ["Filters", "TerminologyFormat", "read_terminology"]
 

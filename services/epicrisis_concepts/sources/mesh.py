@@ -7,12 +7,12 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, iterparse
 from xml.parsers import expat
 
-from epicrisis_concepts.entries import Entry, Source
-from epicrisis_concepts.sources.building import distinct, keep_known_parents, link_by_tree
 from epicrisis_concepts.sources.discovery import MAIN_FILES, find_files
 from epicrisis_concepts.sources.filters import iso_language
 from epicrisis_concepts.sources.mesh_types import SUPPLEMENTARY_TYPES, tree_type
 from epicrisis_shared.files import fault, open_bytes
+from epicrisis_shared.terms.building import distinct, keep_known_parents, link_by_tree
+from epicrisis_shared.terms.entries import Entry, Source
 
 # A record's tag, and the tags of its id and its name.
 _RECORDS = {

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from sys import intern
 
-from epicrisis_concepts.entries import Entry, Source
-from epicrisis_concepts.sources.building import distinct, keep_known_parents
 from epicrisis_concepts.sources.discovery import find_files
 from epicrisis_concepts.sources.filters import Filters, iso_language, language_ranks, require_present
 from epicrisis_shared.files import fault, stream_lines
+from epicrisis_shared.terms.building import distinct, keep_known_parents
+from epicrisis_shared.terms.entries import Entry, Source
 
 _IS_A = "116680003"
 _FULLY_SPECIFIED_NAME = "900000000000003001"

@@ -3,9 +3,9 @@
 from pathlib import Path
 from sys import intern
 
-from epicrisis_concepts.entries import Entry, Source
-from epicrisis_concepts.sources.building import keep_known_parents
 from epicrisis_shared.tables import read_table
+from epicrisis_shared.terms.building import keep_known_parents
+from epicrisis_shared.terms.entries import Entry, Source
 
 
 def read(path: Path) -> Source:

@@ -5,12 +5,12 @@ from operator import itemgetter
 from pathlib import Path
 from sys import intern
 
-from epicrisis_concepts.entries import Entry, Source
-from epicrisis_concepts.sources.building import distinct, keep_known_parents
 from epicrisis_concepts.sources.discovery import find_files
 from epicrisis_concepts.sources.filters import Filters, iso_language, language_ranks, require_present
 from epicrisis_concepts.sources.semantic_groups import SEMANTIC_GROUPS
 from epicrisis_shared.files import fault, stream_lines
+from epicrisis_shared.terms.building import distinct, keep_known_parents
+from epicrisis_shared.terms.entries import Entry, Source
 
 _COLUMNS = {
     "MRCONSO": "CUI LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF",

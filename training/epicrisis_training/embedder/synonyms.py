@@ -7,11 +7,11 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from epicrisis_concepts.entries import Entry, Source
 from epicrisis_concepts.sources import read_terminology
 from epicrisis_concepts.sources.packaged import PACKAGED
 from epicrisis_shared.errors import ConfigurationError, DataError
 from epicrisis_shared.search.keys import key_of
+from epicrisis_shared.terms.entries import Entry, Source
 from epicrisis_training.embedder.recipe import Recipe
 from epicrisis_training.synonyms import linked_mentions
 

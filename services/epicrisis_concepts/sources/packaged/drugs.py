@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
-from epicrisis_concepts.entries import Entry, Source
-from epicrisis_concepts.sources.building import keep_known_parents, link_by_tree
 from epicrisis_concepts.sources.packaged import mesh
-from epicrisis_concepts.sources.packaged.files import package_file, read_pickle
 from epicrisis_concepts.sources.packaged.name_tables import cased, names_by_key
 from epicrisis_concepts.sources.packaged.patterns import DRUG_QUALIFIER, DRUGBANK_IDS, EVERYDAY_WORDS
 from epicrisis_shared.bundle import DataCredit
+from epicrisis_shared.terms.building import keep_known_parents, link_by_tree
+from epicrisis_shared.terms.entries import Entry, Source
+from epicrisis_shared.terms.packages import package_file, read_pickle
 
 PACKAGE = "drug-named-entity-recognition"
 _CREDITS = [

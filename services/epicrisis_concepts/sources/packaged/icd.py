@@ -4,9 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-from epicrisis_concepts.entries import Entry, Source
-from epicrisis_concepts.sources.building import distinct
-from epicrisis_concepts.sources.packaged.files import package_file
 from epicrisis_concepts.sources.packaged.icd_phrases import plain_phrases
 from epicrisis_concepts.sources.packaged.patterns import (
     EVERYDAY_SYNONYMS,
@@ -15,6 +12,9 @@ from epicrisis_concepts.sources.packaged.patterns import (
     NOT_A_NAME,
 )
 from epicrisis_shared.bundle import DataCredit
+from epicrisis_shared.terms.building import distinct
+from epicrisis_shared.terms.entries import Entry, Source
+from epicrisis_shared.terms.packages import package_file
 
 PACKAGE = "simple-icd-10-cm"
 _CREDIT = DataCredit(

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from epicrisis_concepts.sources.building import distinct
 from epicrisis_concepts.sources.packaged import patterns
+from epicrisis_shared.terms.building import distinct
 
 
 def plain_phrases(written: str, brackets_stand_alone: bool = True) -> list[str]:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from epicrisis_concepts.sources.building import distinct
 from epicrisis_concepts.sources.packaged import patterns
+from epicrisis_shared.terms.building import distinct
 
 
 def names_by_key(table: Mapping[str, Sequence[str]]) -> defaultdict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from epicrisis_concepts.entries import Entry
+from epicrisis_shared.terms.entries import Entry
 
 
 def distinct(texts: Iterable[str]) -> list[str]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from epicrisis_concepts.entries import Entry, Source
-from epicrisis_concepts.sources.building import distinct, keep_known_parents
 from epicrisis_shared.files import fault, stream_lines
+from epicrisis_shared.terms.building import distinct, keep_known_parents
+from epicrisis_shared.terms.entries import Entry, Source
 
 _HEADING = re.compile(r"\[(\w+)\]\s*(?:!.*)?")
 _TAG = re.compile(r"[\w-]+")

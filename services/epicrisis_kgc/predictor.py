@@ -1,0 +1,54 @@
+"""A graph with its model: the likeliest answers to a query, and the odds of given links."""
+
+import numpy as np
+
+from epicrisis_kgc.calibration import Calibration
+from epicrisis_kgc.graph import Floats, Graph, Ints
+from epicrisis_kgc.links import Links, reverse
+from epicrisis_kgc.names import Names
+from epicrisis_kgc.ranges import Ranges
+from epicrisis_kgc.scorer import IMPOSSIBLE, Scorer
+from epicrisis_kgc.support import Supporter
+from epicrisis_shared.bundle import Bundle
+
+# The scan of all entities rounds the query, so a few more than were asked for are scored exactly.
+_SPARE = 8
+
+
+class Predictor:
+    def __init__(self, bundle: Bundle, graph: Graph) -> None:
+        self.bundle, self.graph = bundle, graph
+        self.scorer, self.calibration = Scorer.load(bundle, graph), Calibration.load(bundle)
+        self.links, self.ranges = Links(graph), Ranges(graph)
+        self.names = Names(graph, self.links.degrees)
+        self.supporter = Supporter(self.links, self.scorer.peers)
+
+    def best(self, subject: int, role: int, count: int, include_known: bool) -> tuple[Ints, Floats]:
+        """Links to answers within the role's range, the likeliest first, and their log odds."""
+        subjects, roles = np.array([subject]), np.array([role])
+        allowed = self.ranges.members(role).copy()
+        allowed[subject] &= self.scorer.reflexive[role]
+        allowed[self.links.answers(subject, role)] = include_known
+        answers = np.flatnonzero(allowed)
+        if len(answers) > (kept := count + _SPARE):
+            answers = answers[
+                np.argpartition(self.scorer.all_logits(subjects, roles)[0, answers], -kept)[-kept:]
+            ]
+        links = np.stack(np.broadcast_arrays(subjects, roles, answers), axis=1)
+        log_odds = self.calibration.log_odds(self.scorer.logits(links), roles)
+        order = np.lexsort((answers, -log_odds))[:count]
+        return links[order], log_odds[order]
+
+    def rate(self, links: Ints) -> Floats:
+        """Two rows of log odds: of each link, and of its reverse."""
+        both = np.concatenate([links, reverse(links)])
+        log_odds = self.calibration.log_odds(self.scorer.logits(both), both[:, 1])
+        return log_odds.reshape(2, -1)
+
+    def rate_new(self, links: Ints) -> Floats:
+        """The same for links whose ends may be of the wrong types, which calibration has never seen."""
+        misfits = [
+            self.ranges.rules_out(subject, role ^ 1) or self.ranges.rules_out(answer, role)
+            for subject, role, answer in links.tolist()
+        ]
+        return np.where(misfits, IMPOSSIBLE, self.rate(links))

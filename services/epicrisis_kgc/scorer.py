@@ -1,0 +1,48 @@
+"""A link's logit: LowFER's, plus its peers' votes at the weight that validation found for the role."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from epicrisis_kgc.graph import Flags, Floats, Graph, Ints
+from epicrisis_kgc.links import Links
+from epicrisis_kgc.lowfer import Embeddings
+from epicrisis_kgc.peers import Peers
+from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.search.arrays import map_array
+
+IMPOSSIBLE = -1e4
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """It knows only the facts that were trained on, so that held-out ones can measure it."""
+
+    embeddings: Embeddings
+    peers: Peers
+    vote_weights: Floats
+    reflexive: Flags
+    """For each role, whether an entity can be its own answer."""
+
+    @classmethod
+    def load(cls, bundle: Bundle, graph: Graph) -> Self:
+        learned = Links(graph, np.delete(graph.facts, map_array(bundle, "held-out"), axis=0))
+        weights, reflexive = map_array(bundle, "vote-weights"), map_array(bundle, "reflexive")
+        return cls(Embeddings(bundle), Peers(learned), weights, reflexive)
+
+    def all_logits(self, subjects: Ints, roles: Ints) -> Floats:
+        logits = self.embeddings.all_logits(subjects, roles)
+        for row, subject, role in zip(logits, subjects.tolist(), roles.tolist(), strict=True):
+            if weight := self.vote_weights[role]:
+                answers, votes = self.peers.votes(subject, role)
+                np.add.at(row, answers, (weight * votes).astype(row.dtype))
+            if not self.reflexive[role]:
+                row[subject] = IMPOSSIBLE
+        return logits
+
+    def logits(self, links: Ints) -> Floats:
+        subjects, roles, answers = links.T
+        logits, weights = self.embeddings.logits(links), self.vote_weights[roles]
+        logits[weights > 0] += weights[weights > 0] * self.peers.votes_for(links[weights > 0])
+        return np.where((subjects != answers) | self.reflexive[roles], logits, IMPOSSIBLE)

@@ -1,0 +1,1 @@
+"""Terminologies as several services read them: entries, OBO files and packaged data."""

@@ -1,0 +1,1 @@
+"""Link prediction: graph readers, LowFER, its training and its export."""
