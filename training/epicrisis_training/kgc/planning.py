@@ -1,6 +1,7 @@
 """Settings that a recipe leaves open: from the graph's size, and from short trial runs."""
 
 import math
+import sys
 from functools import cache
 
 import torch
@@ -66,7 +67,7 @@ def _search(
         for epoch in range(epochs):
             train_epoch(method, epoch, epochs)
         mrr = validator.mrr(method.model)
-        tqdm.write(f"Trial with regularisation {regularisation:g}: validation MRR {mrr:.4f}.")
+        tqdm.write(f"Trial with regularisation {regularisation:g}: validation MRR {mrr:.4f}.", sys.stderr)
         return mrr
 
     best = recipe.regularisation or 0

@@ -15,7 +15,7 @@ from epicrisis_training.kgc.lowfer import ComplexLowFER
 from epicrisis_training.kgc.methods import reflexive_roles
 from epicrisis_training.kgc.recipe import Sampled
 
-_START_SPREAD = 0.01
+_START_SPREAD = 0.1
 _GROUP, _HOPS = 16, 2
 
 
@@ -81,6 +81,9 @@ class SampledMethod:
             for name, other in zip(dense, others, strict=True):
                 rate = recipe.learning_rate if name == "relations" else recipe.projection_rate
                 _adagrad(model.get_parameter(name), other, self._squares[name], decay * rate)
+            # Free to grow, U and V would undo the regularisation of the vectors.
+            for projection in () if model.is_held else (model.U, model.V):
+                projection /= projection.norm(dim=0)
         return loss.item()
 
     def _loss(self, vectors: Tensor, rows: Tensor, subjects: Tensor, roles: Tensor) -> Tensor:
