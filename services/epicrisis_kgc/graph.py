@@ -17,7 +17,7 @@ from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.terms.entries import Entry
 
 Ints = NDArray[np.integer[Any]]
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[Any]
 Flags = NDArray[np.bool_]
 
 _WORDS, _FACTS = "graph.json", "facts.npy"

@@ -62,7 +62,8 @@ class Links:
 
     def within(self, starts: Ints, counts: Ints) -> Ints:
         """The answers in these spans, end to end."""
-        return self._answers[np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)]
+        places: Ints = np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)
+        return self._answers[places]
 
     def sharers(self) -> tuple[Ints, Ints]:
         """For each link, its answer, and the number of entities that answer the same subject and role."""

@@ -37,7 +37,7 @@ def doubtful(predictor: Predictor, relations: Sequence[int], count: int) -> Ints
     held_out = np.isin(rows, map_array(predictor.bundle, "held-out"))
     quantiles = np.zeros(len(rows))
     for group in (held_out, ~held_out):
-        quantiles[group] = (log_odds[group].argsort().argsort() + 0.5) / max(group.sum(), 1)
+        quantiles[group] = (log_odds[group].argsort().argsort() + 0.5) / (group.sum() or 1)
     return links[quantiles.argsort(kind="stable")[:count]]
 
 

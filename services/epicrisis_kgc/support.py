@@ -26,6 +26,8 @@ class Supporter:
     def find(self, link: Link, count: int) -> list[Evidence]:
         """Paths and peers take turns. Costlier kinds are sought only where there is nothing else."""
         subject, role, answer = link
+        if subject == answer:
+            return []
         turns = zip_longest(islice(self._paths(*link), count), islice(self._at_peers(*link), count))
         found = list(filter(None, chain.from_iterable(turns)))[:count]
         others = chain(self._at_peers(answer, role ^ 1, subject), self._detours(subject, answer))

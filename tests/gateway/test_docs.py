@@ -33,7 +33,10 @@ def test_errors_are_described_as_problem_details(document):
         assert content["schema"] == {"$ref": "#/components/schemas/Problem"}
 
 
-@pytest.mark.parametrize("path", ["/deidentify", "/deidentify/batch", "/concepts", "/concepts/batch"])
+@pytest.mark.parametrize(
+    "path",
+    ["/deidentify", "/deidentify/batch", "/concepts", "/concepts/batch", "/kgc/complete", "/kgc/score"],
+)
 def test_every_example_is_answered(server, document, path):
     examples = document["paths"][path]["post"]["requestBody"]["content"]["application/json"]["examples"]
     assert examples
@@ -80,6 +83,10 @@ def test_the_page_renders_offline(server, tmp_path):
         "/concepts/batch",
         "/concepts/search",
         "/concepts/lookup",
+        "/kgc/complete",
+        "/kgc/score",
+        "/kgc/entities",
+        "/kgc/relations",
         "/models",
         "/healthz",
         "/readyz",
@@ -93,14 +100,14 @@ def test_the_manual_lists_every_setting_and_error():
     assert [kind for kind in kinds if f"`{kind}`" not in manual] == []
 
 
-@pytest.mark.parametrize("page", ["python-and-cli.md", "../README.md"])
+@pytest.mark.parametrize("page", ["python-and-cli.md", "graphs.md", "../README.md"])
 def test_the_manuals_python_example_runs(page):
     manual = (DOCS / page).read_text(encoding="utf-8")
     [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     exec(example)
 
 
-@pytest.mark.parametrize("page", ["concepts.md", "../README.md"])
+@pytest.mark.parametrize("page", ["concepts.md", "graphs.md", "../README.md"])
 def test_the_manuals_first_reply_is_real(server, page):
     manual = (DOCS / page).read_text(encoding="utf-8")
     path, body, shown = re.search(

@@ -28,13 +28,22 @@ def ids(reply):
 def test_the_missing_triple_comes_first_from_either_end(curator):
     tails = curator.complete(head="drug0", relation="treats")
     heads = curator.complete(tail="disease0", relation="treats")
-    assert (ids(tails)[0], tails.predicted, ids(heads)[0], heads.predicted) == ("disease0", "tail", "drug0", "head")
+    assert (ids(tails)[0], tails.predicted, ids(heads)[0], heads.predicted) == (
+        "disease0",
+        "tail",
+        "drug0",
+        "head",
+    )
     assert len(tails.candidates) == 10
-    assert [each.score for each in tails.candidates] == sorted((e.score for e in tails.candidates), reverse=True)
+    assert [each.score for each in tails.candidates] == sorted(
+        (e.score for e in tails.candidates), reverse=True
+    )
     [similar, *_] = [each for each in tails.candidates[0].support if each.kind == "similar"]
     assert (similar.facts[0].relation, similar.facts[0].tail.id) == ("treats", "disease0")
     [rated] = curator.score_triples([("drug0", "treats", "disease0")]).triples
-    assert (rated.as_tail, rated.as_head) == pytest.approx((tails.candidates[0].score, heads.candidates[0].score), abs=1e-5)
+    assert (rated.as_tail, rated.as_head) == pytest.approx(
+        (tails.candidates[0].score, heads.candidates[0].score), abs=1e-5
+    )
     assert (rated.score > 0.5, rated.known) == (True, False)
 
 
@@ -43,18 +52,28 @@ def test_known_facts_of_every_split_are_left_out_or_flagged(curator, clinic):
     diseases = {f"disease{n}" for n in range(48)}
     for drug in (f"drug{n}" for n in range(60)):
         known = {tail for head, relation, tail in facts if (head, relation) == (drug, "treats")}
-        assert set(ids(curator.complete(head=drug, relation="treats", top_k=999, support=0))) == diseases - known
+        assert (
+            set(ids(curator.complete(head=drug, relation="treats", top_k=999, support=0))) == diseases - known
+        )
         everything = curator.complete(head=drug, relation="treats", top_k=999, support=0, include_known=True)
         assert {each.id for each in everything.candidates if each.known} == known
 
 
 def test_another_relation_between_the_two_comes_first_as_support(curator):
-    [rated] = curator.score_triples([{"head": "drug0", "relation": "treats", "tail": "disease1"}], support=1).triples
-    assert [(each.kind, [fact.relation for fact in each.facts]) for each in rated.support] == [("path", ["causes"])]
+    [rated] = curator.score_triples(
+        [{"head": "drug0", "relation": "treats", "tail": "disease1"}], support=1
+    ).triples
+    assert [(each.kind, [fact.relation for fact in each.facts]) for each in rated.support] == [
+        ("path", ["causes"])
+    ]
 
 
 def test_unlikely_and_ill_typed_triples_score_low(curator):
-    triples = [("drug0", "treats", "disease30"), ("drug0", "treats", "drug6"), ("class0", "treats", "disease1")]
+    triples = [
+        ("drug0", "treats", "disease30"),
+        ("drug0", "treats", "drug6"),
+        ("class0", "treats", "disease1"),
+    ]
     unlikely, *ill_typed = [each.score for each in curator.score_triples(triples).triples]
     assert (0 < unlikely < 0.3, ill_typed) == (True, [0, 0])
     assert curator.score_triples([]).triples == []
@@ -73,7 +92,11 @@ def test_names_synonyms_and_ids_in_any_case(curator, name, id):
         ({"head": "Alphazol"}, NotFoundError, r"head: No entity .* nearest are: drug0 \(Álphazole\)"),
         ({"head": "drug0", "relation": "treets"}, NotFoundError, "relation: .* nearest are: treats, "),
         ({"head": "twin"}, InvalidRequestError, r"2 entities .* drug2 \(Twin\); drug3 \(twin\)"),
-        ({"tail": "drug0"}, InvalidRequestError, "tail: .* from a head of the type drug to a tail of the type disease"),
+        (
+            {"tail": "drug0"},
+            InvalidRequestError,
+            "tail: .* from a head of the type drug to a tail of the type disease",
+        ),
         ({}, InvalidRequestError, "either `head` or `tail`"),
         ({"head": "drug0", "tail": "disease0"}, InvalidRequestError, "either `head` or `tail`"),
         ({"head": "drug0", "graph": "other"}, InvalidRequestError, "served: clinic, hpo"),
@@ -114,7 +137,9 @@ def test_several_graphs_over_http_reply_as_in_process(serve, curator, clinic, tm
         refusals = [
             server.http.post("/kgc/complete", json=asked | {"graph": None}),
             *(server.http.post("/kgc/complete", json=asked | {field: marker}) for field in asked),
-            server.http.post("/kgc/score", json={"graph": "clinic", "triples": [["drug0", "treats", marker]]}),
+            server.http.post(
+                "/kgc/score", json={"graph": "clinic", "triples": [["drug0", "treats", marker]]}
+            ),
             server.http.post("/kgc/score", json={"graph": "clinic", "triples": [{marker: marker}]}),
             server.http.post("/kgc/score", json={"graph": "clinic", "triples": [[marker] * 3] * 10_001}),
         ]
@@ -130,15 +155,21 @@ def test_two_graphs_of_one_name_are_refused(clinic):
 
 def test_the_command_answers_a_query(cli, curator, clinic):
     done = cli("complete", "--model", clinic, "--tail", "disease0", "--relation", "treats", "--top-k", 2)
-    assert json.loads(done.stdout) == curator.complete(tail="disease0", relation="treats", top_k=2).model_dump()
+    assert (
+        json.loads(done.stdout) == curator.complete(tail="disease0", relation="treats", top_k=2).model_dump()
+    )
 
 
 def test_the_review_sheet_finds_the_gap_and_the_mistake_and_holds_no_formula(cli, clinic, tmp_path):
     for name in ("sheet.csv", "sheet.xlsx"):
-        done = cli("complete", "--model", clinic, "--relation", "treats", "--top-k", 120, "--out", tmp_path / name)
+        done = cli(
+            "complete", "--model", clinic, "--relation", "treats", "--top-k", 120, "--out", tmp_path / name
+        )
         assert done.returncode == 0, done.stderr
     rows = list(csv.DictReader((tmp_path / "sheet.csv").read_text(encoding="utf-8-sig").splitlines()))
-    missing, doubtful = ({(r["head"], r["tail"]): r for r in rows if r["kind"] == k} for k in ("missing", "doubtful"))
+    missing, doubtful = (
+        {(r["head"], r["tail"]): r for r in rows if r["kind"] == k} for k in ("missing", "doubtful")
+    )
     assert missing["drug0", "disease0"]["tail_name"] == '\'=HYPERLINK("x")'
     assert ("drug1", "disease47") in list(doubtful)[:3]
     assert all(int(head[4:]) % 6 == int(tail[7:]) // 8 for head, tail in list(missing)[:30])
@@ -160,7 +191,9 @@ class TestTheDefaultGraph:
         assert (reply.model, reply.calibration, reply.entity.name) == ("hpo", "corrupted", found.name)
         assert {each.type for each in reply.candidates} == {"disease"}
         assert {each.id: each.known for each in reply.candidates}[MARFAN]
-        [gene] = pipeline.complete(tail=MARFAN, relation="associated_with", include_known=True, top_k=1).candidates
+        [gene] = pipeline.complete(
+            tail=MARFAN, relation="associated_with", include_known=True, top_k=1
+        ).candidates
         assert pipeline.lookup_concept(gene.id).concepts[0].name == gene.name == "FBN1"
 
     def test_excluded_phenotypes_are_no_facts(self, pipeline):
@@ -170,7 +203,9 @@ class TestTheDefaultGraph:
         rows = [row for row in rows if row[10] == "P"]
         never = {(row[0], row[3]) for row in rows if row[2] == "NOT" or row[7].startswith("0/")}
         never -= {(row[0], row[3]) for row in rows if row[2] != "NOT" and not row[7].startswith("0/")}
-        rated = pipeline.score_triples([(disease, "has_phenotype", term) for disease, term in sorted(never)[::5]])
+        rated = pipeline.score_triples(
+            [(disease, "has_phenotype", term) for disease, term in sorted(never)[::5]]
+        )
         assert len(rated.triples) > 200
         assert not any(each.known for each in rated.triples)
 
@@ -178,7 +213,10 @@ class TestTheDefaultGraph:
         true = both_ways(read_dataset(PACKAGED_HPO).facts(TEST))
         false = corrupt(true, predictor.ranges, seed=1)[: len(true)]
         links = np.concatenate([true, false[~predictor.links.has(false)]])
-        scores, labels = 1 / (1 + np.exp(-predictor.rate(links)[0].clip(-50))), np.arange(len(links)) < len(true)
+        scores, labels = (
+            1 / (1 + np.exp(-predictor.rate(links)[0].clip(-50))),
+            np.arange(len(links)) < len(true),
+        )
         assert ((scores > 0.5) == labels).mean() > 0.85
         for low in np.arange(0, 1, 0.2):
             within = (low <= scores) & (scores < low + 0.2)

@@ -18,7 +18,9 @@ def _seed():
 
 def all_scores(model):
     """By subject, relation and object."""
-    subjects, roles = torch.cartesian_prod(torch.arange(len(model.entities)), torch.arange(len(model.relations))).T
+    subjects, roles = torch.cartesian_prod(
+        torch.arange(len(model.entities)), torch.arange(len(model.relations))
+    ).T
     return model(subjects, roles).detach().view(len(model.entities), len(model.relations), -1)
 
 
@@ -32,7 +34,9 @@ def lowfer(entities, relations, u, v):
 def from_core(entities, relations, core):
     """Any core, by relation, subject and object dimension: block i picks out the subject's dimension i."""
     dimensions = entities.shape[1]
-    return lowfer(entities, relations, torch.eye(dimensions).repeat_interleave(dimensions, dim=1), core.flatten(1))
+    return lowfer(
+        entities, relations, torch.eye(dimensions).repeat_interleave(dimensions, dim=1), core.flatten(1)
+    )
 
 
 def test_it_is_the_papers_formula_with_the_columns_reordered():
@@ -46,7 +50,9 @@ def test_it_is_the_papers_formula_with_the_columns_reordered():
 
 def test_distmult():
     e, r = torch.randn(ENTITIES, D), torch.randn(RELATIONS, D)
-    torch.testing.assert_close(lowfer(e, r, torch.eye(D), torch.eye(D)), torch.einsum("sd,rd,od->sro", e, r, e))
+    torch.testing.assert_close(
+        lowfer(e, r, torch.eye(D), torch.eye(D)), torch.einsum("sd,rd,od->sro", e, r, e)
+    )
 
 
 @pytest.mark.parametrize("is_held", [True, False])
@@ -65,7 +71,8 @@ def test_simple():
     as_head, as_tail = torch.randn(2, ENTITIES, D)
     r, inverse = torch.randn(2, RELATIONS, D)
     expected = (
-        torch.einsum("sd,rd,od->sro", as_head, r, as_tail) + torch.einsum("od,rd,sd->sro", as_head, inverse, as_tail)
+        torch.einsum("sd,rd,od->sro", as_head, r, as_tail)
+        + torch.einsum("od,rd,sd->sro", as_head, inverse, as_tail)
     ) / 2
     swap = torch.eye(2 * D).roll(D, dims=1)
     scores = lowfer(torch.cat([as_head, as_tail], 1), torch.cat([inverse, r], 1), swap, torch.eye(2 * D) / 2)

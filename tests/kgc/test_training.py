@@ -34,7 +34,15 @@ def test_ranks_are_filtered_and_ties_take_their_mean():
     ranks = filtered_ranks(lambda _, roles: table[roles], links, Links(graph))
     # Behind e, level with d, and c is known. Then level with all four others.
     assert ranks.tolist() == [2.5, 3]
-    figures = {"triples": 1, "mrr": 0.3667, "hits@1": 0, "hits@3": 1, "hits@10": 1, "head_mrr": 0.3333, "tail_mrr": 0.4}
+    figures = {
+        "triples": 1,
+        "mrr": 0.3667,
+        "hits@1": 0,
+        "hits@3": 1,
+        "hits@10": 1,
+        "head_mrr": 0.3333,
+        "tail_mrr": 0.4,
+    }
     assert summarise(ranks, links, graph.relations) == figures | {"relations": {"r": figures}}
 
 
@@ -73,8 +81,15 @@ def test_onnx_agrees_with_torch_and_queries_do_not_sway_each_other(make, tmp_pat
     "fields",
     [
         {},
-        {"sampled": {"batch_triples": 32, "negatives": 16, "local_batches": True, "release": 0.5}, "epochs": 30},
-        {"published": {"relation_dimensions": 8, "rank": 4, "learning_rate": 0.03}, "dimensions": 32, "epochs": 200},
+        {
+            "sampled": {"batch_triples": 32, "negatives": 16, "local_batches": True, "release": 0.5},
+            "epochs": 30,
+        },
+        {
+            "published": {"relation_dimensions": 8, "rank": 4, "learning_rate": 0.03},
+            "dimensions": 32,
+            "epochs": 200,
+        },
     ],
 )
 def test_each_recipe_learns(dataset, tmp_path, fields):
@@ -94,7 +109,9 @@ def test_u_and_v_learn_only_once_released(dataset):
 def test_training_stops_early_and_keeps_the_best_weights(dataset, tmp_path, monkeypatch):
     seen, figures = [], iter([0.1, 0.5, 0.4, 0.3])
     monkeypatch.setattr(fitting, "_FEWEST_TO_CHOOSE", 1)
-    monkeypatch.setattr(fitting.Validator, "mrr", lambda _, m: seen.append(m.entities.clone()) or next(figures))
+    monkeypatch.setattr(
+        fitting.Validator, "mrr", lambda _, m: seen.append(m.entities.clone()) or next(figures)
+    )
     train_graph(Recipe(epochs=10, patience=2), dataset, tmp_path / "out")
     assert len(seen) == 4
     stored = Embeddings(Bundle.open(tmp_path / "out")).vectors(np.arange(len(seen[1])))
@@ -140,7 +157,9 @@ def test_an_entity_answers_itself_only_where_the_relation_has_loops(tmp_path):
 
 
 def test_the_packaged_recipes_are_valid():
-    recipes = {p.stem: Recipe.load(p, {}) for p in (Path(kgc.__file__).parents[1] / "recipes").glob("kgc-*.toml")}
+    recipes = {
+        p.stem: Recipe.load(p, {}) for p in (Path(kgc.__file__).parents[1] / "recipes").glob("kgc-*.toml")
+    }
     assert recipes["kgc-hpo"].leave_graph_out
     assert recipes["kgc-published-wn18rr"].published.rank == 30
 
@@ -148,7 +167,9 @@ def test_the_packaged_recipes_are_valid():
 def test_evaluate_leaves_out_what_was_learned(cli, clinic, tmp_path):
     extra = tmp_path / "extra.tsv"
     extra.write_text("nobody\ttreats\tdisease0\ndrug0\ttreats\tdisease0\n")
-    done = cli("evaluate", "--model", clinic, "--data", clinic.with_name("facts.tsv"), "--data", extra, "--json")
+    done = cli(
+        "evaluate", "--model", clinic, "--data", clinic.with_name("facts.tsv"), "--data", extra, "--json"
+    )
     figures, scores = json.loads(done.stdout), Bundle.open(clinic).manifest.scores
     assert figures["triples"] == scores["valid"]["triples"] + scores["test"]["triples"] + 1
     assert figures["left_out"]["unknown"] == 1

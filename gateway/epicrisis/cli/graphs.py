@@ -31,7 +31,7 @@ def complete(
     graph: Annotated[str | None, Option(metavar="NAME", help="Default: that of --model, or hpo.")] = None,
     models: Models = None,
 ) -> None:
-    """Predict a triple's missing end. Without --head or --tail, write a sheet of missing and doubtful triples."""
+    """Predict a triple's missing end. Without --head or --tail, write a review sheet for the graph."""
     try:
         if head is None and tail is None:
             if out is None or include_known:

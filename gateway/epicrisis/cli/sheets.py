@@ -34,7 +34,7 @@ def write_sheet(path: Path, rows: Iterable[Row]) -> None:
             writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_STRINGS)
             writer.writerows(map(_defused, row) for row in rows)
         return
-    with path.open("xb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with path.open("xb") as target, xlsxwriter.Workbook(target, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         for number, row in enumerate(rows):
             for column, cell in enumerate(row):

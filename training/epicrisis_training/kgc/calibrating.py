@@ -4,7 +4,7 @@ import numpy as np
 from scipy import optimize, special
 
 from epicrisis_kgc.calibration import Calibration
-from epicrisis_kgc.graph import Floats, Ints
+from epicrisis_kgc.graph import Flags, Floats, Ints
 from epicrisis_kgc.links import Links, both_ways
 from epicrisis_kgc.ranges import Ranges
 from epicrisis_kgc.scorer import IMPOSSIBLE, Scorer
@@ -49,7 +49,7 @@ def corrupt(links: Ints, ranges: Ranges, seed: int) -> Ints:
     return copies
 
 
-def _fit(logits: Floats, labels: Ints, weights: Floats, prior: Floats, pull: float) -> Floats:
+def _fit(logits: Floats, labels: Flags, weights: Floats, prior: Floats, pull: float) -> Floats:
     inputs = np.stack([logits, np.ones(len(logits))])
 
     def loss(line: Floats) -> tuple[float, Floats]:

@@ -18,7 +18,7 @@ _HEADER = '<ir_version: 10, opset_import: ["" : 21]>'
 
 _QUERY = """
 query (float[B, D] subjects, int64[B] roles) => (float[B, D] queries)
-<int64[1] one = {{1}}, int64[3] blocks = {{0, {rank}, -1}}, float floor = {{{floor}}}>
+<int64[1] one = {{1}}, int64[3] blocks = {{-1, {rank}, {dimensions}}}, float floor = {{{floor}}}>
 {{
     {before}
     projected = MatMul(inputs, U)
@@ -75,7 +75,9 @@ def export_model(model: LowFER, draft: Bundle) -> None:
     if isinstance(model, PublishedLowFER):
         weights |= {**_fold(model.before, "before"), **_fold(model.after, "after")}
         parts = _NORMALISED
-    query = onnx.parser.parse_model(_HEADER + _QUERY.format(rank=model.rank, floor=ROOT_FLOOR, **parts))
+    query = onnx.parser.parse_model(
+        _HEADER + _QUERY.format(rank=model.rank, dimensions=len(model.U), floor=ROOT_FLOOR, **parts)
+    )
     query.graph.initializer.extend(
         onnx.numpy_helper.from_array(t.numpy(), name) for name, t in weights.items()
     )

@@ -32,11 +32,11 @@ class LowFER(nn.Module):
         return self.pool(subjects @ self.U * self.gates(roles))
 
     def gates(self, roles: Tensor) -> Tensor:
-        distinct, places = roles.unique(return_inverse=True)
+        distinct, places = torch.unique(roles, return_inverse=True)
         return (self.relations[distinct] @ self.V).index_select(0, places)
 
     def pool(self, products: Tensor) -> Tensor:
-        return products.unflatten(1, (self.rank, -1)).sum(1)
+        return products.view(len(products), self.rank, -1).sum(1)
 
     def role_logits(self, subjects: Tensor, answers: Tensor) -> Tensor:
         """The same logits, for every role between these vectors."""

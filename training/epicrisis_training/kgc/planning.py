@@ -46,7 +46,8 @@ def plan(recipe: Recipe, dataset: Dataset, validator: Validator) -> Recipe:
         guess = min(max(_REGULARISATION_AT_ONE_FACT / density, _LEAST_REGULARISATION), _MOST_REGULARISATION)
         sampled.regularisation = float(f"{guess:.2g}")
         trial_epochs = round(_TRIAL_SHARE * recipe.epochs)
-        if validator.can_choose and trial_epochs >= _FEWEST_TRIAL_EPOCHS:
+        # A sparse graph starts slowly, so a short trial would favour too little regularisation.
+        if density >= _SPARSE and validator.can_choose and trial_epochs >= _FEWEST_TRIAL_EPOCHS:
             sampled.regularisation = _search(
                 sampled, recipe.dimensions, trial_epochs, dataset, validator, recipe.seed
             )

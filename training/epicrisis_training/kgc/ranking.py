@@ -50,7 +50,8 @@ def summarise(ranks: Floats, links: Ints, relations: Sequence[str]) -> dict[str,
     """Over heads and tails together: for all links, and for each relation."""
     kinds = links[:, 1] // 2
     each = {
-        relations[kind]: _figures(ranks[kinds == kind], links[kinds == kind]) for kind in np.unique(kinds)
+        relations[kind]: _figures(ranks[kinds == kind], links[kinds == kind])
+        for kind in np.unique(kinds).tolist()
     }
     return _figures(ranks, links) | {"relations": each}
 

@@ -13,14 +13,14 @@ class Sampled(Section):
     """The default: ComplEx's U and V at the start, a sampled softmax, N3 and Adagrad."""
 
     regularisation: NonNegativeFloat | None = None
-    learning_rate: PositiveFloat = 0.2
+    learning_rate: PositiveFloat = 0.25
     batch_triples: PositiveInt = 256
     negatives: PositiveInt = 256
     relation_prediction: NonNegativeFloat | None = None
     local_batches: bool | None = None
     release: float = Field(0.9, ge=0, le=1)
     """The share of training after which U and V learn too."""
-    projection_rate: PositiveFloat = 0.002
+    projection_rate: PositiveFloat = 0.0005
 
 
 class Published(Section):

@@ -44,9 +44,9 @@ class SampledMethod:
         links = self._links[torch.randperm(len(self._links))]
         if self._recipe.local_batches:
             links = _in_local_groups(links, self._count)
-        batches = links.to(self._device).split(self._recipe.batch_triples)
+        batches = torch.split(links.to(self._device), self._recipe.batch_triples)
         for batch, done in zip(batches, np.linspace(start, end, len(batches), endpoint=False), strict=True):
-            self.model.is_held = done < self._recipe.release
+            self.model.is_held = bool(done < self._recipe.release)
             yield self._step(batch, 1 - done)
 
     def state_dict(self) -> dict[str, Any]:
@@ -61,7 +61,7 @@ class SampledMethod:
         drawn = (
             torch.randint(self._count, (recipe.negatives,)) if self._is_sampled else torch.arange(self._count)
         )
-        rows, places = torch.cat([ends, drawn.to(self._device)]).unique(return_inverse=True)
+        rows, places = torch.unique(torch.cat([ends, drawn.to(self._device)]), return_inverse=True)
         subjects = places[: len(ends)]
         vectors = model.entities.detach().index_select(0, rows).requires_grad_()
         # So that a short last batch weighs no more than its triples.
@@ -81,9 +81,6 @@ class SampledMethod:
             for name, other in zip(dense, others, strict=True):
                 rate = recipe.learning_rate if name == "relations" else recipe.projection_rate
                 _adagrad(model.get_parameter(name), other, self._squares[name], decay * rate)
-            # Free to grow, U and V would undo the regularisation of the vectors.
-            for projection in () if model.is_held else (model.U, model.V):
-                projection /= projection.norm(dim=0)
         return loss.item()
 
     def _loss(self, vectors: Tensor, rows: Tensor, subjects: Tensor, roles: Tensor) -> Tensor:
@@ -124,9 +121,9 @@ def _in_local_groups(links: Tensor, entity_count: int) -> Tensor:
 
 def _add_n3(gradient: Tensor, vectors: Tensor, weights: Tensor) -> None:
     """Adds that of each row's cubed complex moduli. Written out, it takes a quarter of autograd's passes."""
-    parts = vectors.unflatten(1, (2, -1))
+    parts = vectors.view(len(vectors), 2, -1)
     moduli = parts[:, 0].square().addcmul_(parts[:, 1], parts[:, 1]).sqrt_().mul_(3 * weights[:, None])
-    gradient.unflatten(1, (2, -1)).addcmul_(parts, moduli[:, None])
+    gradient.view_as(parts).addcmul_(parts, moduli[:, None])
 
 
 def _adagrad(values: Tensor, gradient: Tensor, squares: Tensor, rate: float) -> None:

@@ -23,8 +23,8 @@ def hold_out(facts: Ints, parts: int, seed: int) -> Ints:
         last = np.full(owners.max() + 1, -1)
         np.maximum.at(last, owners, turns)
         sizes[last[last >= 0]] = 0
-    wanted = min(int(_SHARE * len(facts)), _MOST, sizes.sum() // parts)
+    wanted = min(int(_SHARE * len(facts)), _MOST, int(sizes.sum()) // parts)
     if wanted < _FEWEST:
         return np.zeros(len(facts), int)
     part_of = (sizes.cumsum() - sizes) // wanted + 1
-    return np.where((sizes > 0) & (part_of <= parts), part_of, 0)[turn_of]
+    return np.where((sizes > 0) & (part_of <= parts), part_of, 0).take(turn_of)
