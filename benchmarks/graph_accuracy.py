@@ -13,7 +13,7 @@ from graph_runs import run
 from timing import CORES, Row, describe_machine, print_table
 
 from epicrisis_kgc.catalogue import open_predictor
-from epicrisis_kgc.links import both_ways
+from epicrisis_kgc.links import Links, both_ways
 from epicrisis_kgc.ranges import Ranges
 from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.cache import CacheSettings
@@ -51,7 +51,7 @@ def measure(data: Path, out: Path) -> Row:
     ]
     served = predictor.bundle.manifest.scores["test"]
     # As if the test triples were still to be found, among entities that the graph has.
-    ranges = Ranges(replace(dataset.graph, facts=dataset.facts(TRAIN)))
+    ranges = Ranges(dataset.graph, Links(dataset.graph, dataset.facts(TRAIN)))
     learned = np.isin(links[:, 2], dataset.facts(TRAIN)[:, ::2])
     in_range = np.mean([ranges.members(role)[answer] for _, role, answer in links[learned].tolist()])
     figures = [

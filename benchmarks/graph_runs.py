@@ -1,7 +1,7 @@
 """What the graph benchmarks share: a timed `epicrisis train kgc`, and a query's latency in each interface."""
 
 import json
-import os
+import re
 import subprocess
 import sys
 import time
@@ -27,10 +27,15 @@ def run(*arguments: object) -> tuple[float, float]:
     with subprocess.Popen(
         [*EPICRISIS, *map(str, arguments)], stdout=subprocess.DEVNULL, env=ENVIRONMENT
     ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+        # Polled, since the peak that `wait4` reports is never below this process's own.
+        kilobytes = 0
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            kilobytes = max([kilobytes, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.02)
+    if process.returncode:
         sys.exit(f"`epicrisis {arguments[0]}` failed.")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
+    return time.perf_counter() - started, kilobytes * 1024 / 1e6
 
 
 def milliseconds(ask: Callable[[Query], object], queries: Iterable[Query]) -> list[float]:

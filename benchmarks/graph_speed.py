@@ -8,7 +8,6 @@ import random
 import time
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -89,13 +88,16 @@ def compare_training(folder: Path) -> Iterator[Row]:
     def ours(title: str, epochs: int | None) -> tuple[float, Row]:
         with TemporaryDirectory() as out:
             started = time.perf_counter()
-            manifest = train_graph(Recipe(epochs=epochs), read_dataset(folder), Path(out, "umls"))
+            manifest = train_graph(
+                Recipe(epochs=epochs, votes=epochs is None), read_dataset(folder), Path(out, "umls")
+            )
             taken = time.perf_counter() - started
         valid, test = (manifest.scores[split]["mrr"] for split in ("valid", "test"))
         cost = f"{taken:.1f} ({seconds / taken:.0f}x)"
         return valid, (title, str(manifest.recipe["epochs"]), f"{valid:.3f}", f"{test:.3f}", cost)
 
-    runs = (ours("Epicrisis, to that MRR", 5 * n) for n in count(1))
+    # Without votes, since their weights are fitted on the validation triples.
+    runs = (ours("Epicrisis, to that MRR, no votes", n) for n in range(5, EPOCHS, 5))
     yield next(row for valid, row in runs if valid >= target)
     yield ours("Epicrisis, default", None)[1]
 

@@ -65,9 +65,15 @@ class Links:
         places: Ints = np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)
         return self._answers[places]
 
+    def queries(self) -> tuple[Ints, Ints, Ints]:
+        """Each subject and role that has answers, and how many."""
+        queries = self._keys // self.entity_count
+        [firsts] = np.nonzero(np.diff(queries, prepend=-1))
+        return *np.divmod(queries[firsts], self.role_count), np.diff(firsts, append=len(queries))
+
     def sharers(self) -> tuple[Ints, Ints]:
         """For each link, its answer, and the number of entities that answer the same subject and role."""
-        _, counts = np.unique(self._keys // self.entity_count, return_counts=True)
+        *_, counts = self.queries()
         return self._answers, np.repeat(counts, counts)
 
     def of(self, subject: int) -> tuple[Ints, Ints]:

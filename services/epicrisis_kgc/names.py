@@ -3,6 +3,8 @@
 import heapq
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 
 from rapidfuzz import fuzz, process
@@ -28,37 +30,35 @@ class Names:
     def __init__(self, graph: Graph, degrees: Ints) -> None:
         self._graph, self._degrees = graph, degrees
         self._ids = {id: entity for entity, id in enumerate(graph.ids)}
-        self._relations = {name: relation for relation, name in enumerate(graph.relations)}
+        plain = list(map(_plain, graph.relations))
+        uses = Counter(plain)
+        self._relations = {name: relation for relation, name in enumerate(plain) if uses[name] == 1}
+        self._relations |= {name: relation for relation, name in enumerate(graph.relations)}
 
-    def entities(self, text: str, field: str) -> list[int]:
-        """An id wins over a preferred name, and that over a synonym."""
+    def entity(self, text: str, field: str, fits: Callable[[int], bool]) -> int:
+        """An id wins. Of those with the name, one that `fits` wins, and then one that prefers the name."""
         if (entity := self._ids.get(text)) is not None:
-            return [entity]
-        key = _plain(text)
-        if not (found := self._owners.get(key)):
+            return entity
+        if not (found := self._owners.get(key := _plain(text))):
             nearest = self._list([entity for entity, _ in self.search(text[:_MOST_COMPARED], _SHOWN)])
             hint = f"The nearest are: {nearest}." if nearest else "/kgc/entities searches the graph."
             raise NotFoundError(f"{field}: No entity has this id or name. {hint}")
-        return [entity for entity in found if _plain(self._graph.name(entity)) == key] or found
-
-    def only(self, entities: list[int], field: str) -> int:
-        if len(entities) > 1:
+        found = list(filter(fits, found)) or found
+        found = [entity for entity in found if _plain(self._graph.name(entity)) == key] or found
+        if len(found) > 1:
             raise InvalidRequestError(
-                f"{field}: {len(entities)} entities have this name. Give an id: {self._list(entities)}."
+                f"{field}: {len(found)} entities have this name. Give an id: {self._list(found)}."
             )
-        return entities[0]
+        return found[0]
 
     def relation(self, text: str, field: str) -> int:
-        if text in self._relations:
-            return self._relations[text]
+        if (relation := self._relations.get(text, self._relations.get(_plain(text)))) is not None:
+            return relation
         ranked = process.extract(
             text[:_MOST_COMPARED], self._graph.relations, processor=_plain, limit=_RELATIONS_SHOWN
         )
-        same = [relation for name, _, relation in ranked if _plain(name) == _plain(text)]
-        if len(same) != 1:
-            nearest = ", ".join(name for name, _, _ in ranked)
-            raise NotFoundError(f"{field}: The graph has no such relation. The nearest are: {nearest}.")
-        return same[0]
+        nearest = ", ".join(name for name, _, _ in ranked)
+        raise NotFoundError(f"{field}: The graph has no such relation. The nearest are: {nearest}.")
 
     def search(self, text: str, count: int) -> list[tuple[int, str]]:
         """Entities, each with the name that matched: first those that hold every word, then misspellings."""

@@ -18,7 +18,7 @@ _REMEMBERED = 4096
 
 class Peers:
     def __init__(self, learned: Links) -> None:
-        self._links = learned
+        self.learned = learned
         owners, sharers = learned.sharers()
         self._norms = np.sqrt(np.bincount(owners, self._rarity(sharers) ** 2, learned.entity_count))
         self.of = lru_cache(_REMEMBERED)(self._find)
@@ -26,28 +26,28 @@ class Peers:
     def votes(self, subject: int, role: int) -> tuple[Ints, Floats]:
         """An answer for each peer that has it, and that peer's vote."""
         peers, cosines = self.of(subject)
-        voters, answers = self._links.all_answers(peers, role)
+        voters, answers = self.learned.all_answers(peers, role)
         return answers, cosines[voters] ** 2
 
     def all_votes(self, subject: int, role: int) -> Floats:
-        return np.bincount(*self.votes(subject, role), self._links.entity_count).astype(np.float32)
+        return np.bincount(*self.votes(subject, role), self.learned.entity_count).astype(np.float32)
 
     def votes_for(self, links: Ints) -> Floats:
         votes, order = np.zeros(len(links), np.float32), links[:, 0].argsort(kind="stable")
         subjects, firsts = np.unique(links[order, 0], return_index=True)
         for subject, rows in zip(subjects.tolist(), np.split(order, firsts)[1:], strict=True):
             peers, cosines = self.of(subject)
-            votes[rows] = self._links.holds(peers, links[rows, 1:2], links[rows, 2:]) @ cosines**2
+            votes[rows] = self.learned.holds(peers, links[rows, 1:2], links[rows, 2:]) @ cosines**2
         return votes
 
     def _find(self, subject: int) -> tuple[Ints, Floats]:
         """The nearest first, by the cosine of their facts, each weighted by its rarity."""
-        roles, answers = self._links.of(subject)
-        starts, counts = self._links.spans(answers, roles ^ 1)
+        roles, answers = self.learned.of(subject)
+        starts, counts = self.learned.spans(answers, roles ^ 1)
         rarest = counts.argsort(kind="stable")
         rarest = rarest[counts[rarest].cumsum() <= _MOST_SHARERS_READ]
         starts, counts = starts[rarest], counts[rarest]
-        others, places = np.unique(self._links.within(starts, counts), return_inverse=True)
+        others, places = np.unique(self.learned.within(starts, counts), return_inverse=True)
         shared = np.bincount(places, np.repeat(self._rarity(counts) ** 2, counts))
         cosines = shared * (others != subject) / (self._norms[others] * self._norms[subject])
         least = np.partition(cosines, -_PEERS)[-_PEERS] if len(others) > _PEERS else 0
@@ -56,4 +56,4 @@ class Peers:
         return others[nearest], cosines[nearest]
 
     def _rarity(self, sharers: Ints) -> Floats:
-        return np.log((self._links.entity_count + 1) / sharers)
+        return np.log((self.learned.entity_count + 1) / sharers)

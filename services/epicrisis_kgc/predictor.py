@@ -19,7 +19,8 @@ class Predictor:
     def __init__(self, bundle: Bundle, graph: Graph) -> None:
         self.bundle, self.graph = bundle, graph
         self.scorer, self.calibration = Scorer.load(bundle, graph), Calibration.load(bundle)
-        self.links, self.ranges = Links(graph), Ranges(graph)
+        self.links = Links(graph)
+        self.ranges = Ranges(graph, self.links)
         self.names = Names(graph, self.links.degrees)
         self.supporter = Supporter(self.links, self.scorer.peers)
 

@@ -1,7 +1,9 @@
 """The likeliest triples that a graph lacks, and the least likely that it has."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import faiss
 import numpy as np
@@ -11,8 +13,8 @@ from epicrisis_kgc.links import forward
 from epicrisis_kgc.predictor import Predictor
 from epicrisis_shared.search.arrays import map_array
 
-# So that a few well-connected heads cannot fill the sheet.
-_MOST_FOR_A_HEAD = 3
+# So that a few well-connected entities cannot fill the sheet.
+_MOST_FOR_AN_END = 3
 # Past this many pairs of head and tail in a relation, tails are clustered and only some clusters searched.
 _MOST_EXACT_PAIRS = 500_000_000
 _CLUSTERS_SEARCHED = 8
@@ -24,7 +26,8 @@ def missing(predictor: Predictor, relations: Sequence[int], count: int) -> Ints:
     best = np.zeros((0, 3), np.int64)
     for relation in relations:
         links = np.concatenate([best, *_proposals(predictor, 2 * relation)])
-        best = links[np.argsort(-predictor.rate(links).sum(axis=0), kind="stable")[:count]]
+        links = links[np.argsort(-predictor.rate(links).sum(axis=0), kind="stable")]
+        best = np.array(list(islice(_varied(links), count)), np.int64).reshape(-1, 3)
     return best
 
 
@@ -41,13 +44,21 @@ def doubtful(predictor: Predictor, relations: Sequence[int], count: int) -> Ints
     return links[quantiles.argsort(kind="stable")[:count]]
 
 
+def _varied(links: Ints) -> Iterator[Ints]:
+    tails: Counter[tuple[int, int]] = Counter()
+    for link in links:
+        tails[link[1], link[2]] += 1
+        if tails[link[1], link[2]] <= _MOST_FOR_AN_END:
+            yield link
+
+
 def _proposals(predictor: Predictor, role: int) -> Iterator[Ints]:
     """The best few new links of every entity that can have the role."""
     embeddings, known = predictor.scorer.embeddings, predictor.links
     subjects, answers = (np.flatnonzero(predictor.ranges.members(each)) for each in (role ^ 1, role))
     index = _index(embeddings.vectors(answers), len(subjects))
     # Known answers and the subject itself come first, so the search goes deep enough to pass them.
-    depths = 2 ** np.ceil(np.log2(known.spans(subjects, role)[1] + _MOST_FOR_A_HEAD + 1)).astype(int)
+    depths = 2 ** np.ceil(np.log2(known.spans(subjects, role)[1] + _MOST_FOR_AN_END + 1)).astype(int)
     for depth in np.unique(depths).tolist():
         group = subjects[depths == depth]
         for some in np.array_split(group, min(len(group), math.ceil(len(group) * depth / _ANSWERS_AT_ONCE))):
@@ -55,7 +66,7 @@ def _proposals(predictor: Predictor, role: int) -> Iterator[Ints]:
             links = np.stack(np.broadcast_arrays(some[:, None], role, answers[places]), axis=2)
             new = (places >= 0) & ~known.has(links.reshape(-1, 3)).reshape(places.shape)
             new &= (links[..., 0] != links[..., 2]) | predictor.scorer.reflexive[role]
-            yield links[new & (new.cumsum(axis=1) <= _MOST_FOR_A_HEAD)]
+            yield links[new & (new.cumsum(axis=1) <= _MOST_FOR_AN_END)]
 
 
 def _index(vectors: Floats, query_count: int) -> faiss.Index:

@@ -15,6 +15,11 @@ from epicrisis_shared.search.arrays import map_array
 IMPOSSIBLE = -1e4
 
 
+def without_loops(logits: Floats, subjects: Ints, reflexive: Flags) -> Floats:
+    logits[~reflexive, subjects[~reflexive]] = IMPOSSIBLE
+    return logits
+
+
 @dataclass(frozen=True)
 class Scorer:
     """It knows only the facts that were trained on, so that held-out ones can measure it."""
@@ -37,9 +42,7 @@ class Scorer:
             if weight := self.vote_weights[role]:
                 answers, votes = self.peers.votes(subject, role)
                 np.add.at(row, answers, (weight * votes).astype(row.dtype))
-            if not self.reflexive[role]:
-                row[subject] = IMPOSSIBLE
-        return logits
+        return without_loops(logits, subjects, self.reflexive[roles])
 
     def logits(self, links: Ints) -> Floats:
         subjects, roles, answers = links.T

@@ -87,10 +87,9 @@ class GraphCompleter:
 
 
 def _subject(predictor: Predictor, text: str, role: int, field: str) -> int:
-    """Of entities that share a name, those that the relation can take are meant."""
-    entities = predictor.names.entities(text, field)
-    fitting = [entity for entity in entities if not predictor.ranges.rules_out(entity, role ^ 1)]
-    return predictor.names.only(fitting or entities, field)
+    return predictor.names.entity(
+        text, field, lambda entity: not predictor.ranges.rules_out(entity, role ^ 1)
+    )
 
 
 def _refuse_misfit(predictor: Predictor, subject: int, role: int, field: str) -> None:

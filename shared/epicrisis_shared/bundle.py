@@ -83,6 +83,7 @@ def write_bundle(folder: Path, manifest: Manifest) -> Iterator[Bundle]:
         draft.folder.mkdir()
         yield draft
         seal(draft)
+        check_replaceable(folder)  # Files may have been put there meanwhile.
         if folder.exists():
             folder.rename(staging / "old")
         draft.folder.rename(folder)

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ class _Header(NamedTuple):
     line: int
     separator: str
     titles: list[str]
+    is_implied: bool = False
 
 
 def read_table(
@@ -33,7 +34,7 @@ def read_table(
     The header is the first line with all the required titles, and it settles the separator. `aliases` gives
     other titles for a column. Without a header, where that is allowed, the columns stand in the order given.
     """
-    lines = stream_lines(path)
+    lines = _lines(path)
     top = list(islice(lines, _LINES_SEARCHED))
     wanted, aliases = [*required, *optional], aliases or {}
     header = _find_header(top, required, aliases)
@@ -48,7 +49,7 @@ def read_table(
     places = [header.titles.index(title) if title in header.titles else width for title in wanted]
     for line, cells in _rows(path, chain(top[header.line :], lines), header):
         if len(cells) > width and "".join(cells[width:]).strip():
-            limit = "the header has" if header.line else "a file without a header may have"
+            limit = "a file without a header may have" if header.is_implied else "the header has"
             cause = f"there are {len(cells)} cells, but {limit} {width}"
             raise fault(path, line, f"{cause}; put a cell that holds {header.separator!r} in double quotes")
         cells += [""] * (width + 1 - len(cells))
@@ -63,6 +64,17 @@ def read_table(
             yield line, row
 
 
+def read_titles(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
+    """Those of the header that `read_table` finds. Without one, none."""
+    header = _find_header(list(islice(_lines(path), _LINES_SEARCHED)), required, aliases)
+    return list(filter(None, header.titles)) if header else []
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """Files that were joined end to end each bring their byte order mark."""
+    return (line.removeprefix("\ufeff") for line in stream_lines(path))
+
+
 def _cells(line: str, separator: str) -> list[str]:
     fits = len(line) < csv.field_size_limit()
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if fits else []
@@ -70,7 +82,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _titles(cells: Sequence[str], aliases: Mapping[str, str]) -> list[str]:
     """An alias counts only where no column has the title itself."""
-    titles = [cell.strip().lstrip("#\ufeff").strip().lower() for cell in cells]
+    titles = [cell.strip().lstrip("#").strip().lower() for cell in cells]
     for alias, title in aliases.items():
         if alias in titles and title not in titles:
             titles[titles.index(alias)] = title
@@ -87,10 +99,11 @@ def _find_header(lines: Sequence[str], required: Sequence[str], aliases: Mapping
 
 
 def _imply_header(lines: Sequence[str], required: Sequence[str], titles: list[str]) -> _Header | None:
-    """With the separator that gives the most lines enough cells."""
+    """With the separator that gives the most lines enough cells. It stands after any remarks at the top."""
     full = {each: sum(len(_cells(line, each)) >= len(required) for line in lines) for each in _SEPARATORS}
     separator = max(full, key=full.__getitem__)
-    return _Header(0, separator, titles) if full[separator] else None
+    remarks = takewhile(lambda line: line[0] == "#" and len(_cells(line, separator)) < len(required), lines)
+    return _Header(len(list(remarks)), separator, titles, is_implied=True) if full[separator] else None
 
 
 def _no_header(path: Path, lines: Sequence[str], required: Sequence[str], needs_header: bool) -> DataError:

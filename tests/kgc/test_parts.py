@@ -72,15 +72,20 @@ ROWS = [
 
 
 def members(graph, relation):
-    return {graph.ids[n] for n in np.flatnonzero(Ranges(graph).members(2 * graph.relations.index(relation)))}
+    return {
+        graph.ids[n]
+        for n in np.flatnonzero(Ranges(graph, Links(graph)).members(2 * graph.relations.index(relation)))
+    }
 
 
 def test_without_types_a_range_takes_in_entities_with_like_roles():
     assert members(Graph.build(ROWS, {})[0], "treats") == {f"illness{n}" for n in range(12)}
 
 
-def test_one_mistaken_fact_does_not_open_a_range_to_its_type():
-    rows = [*((f"drug{n}", "treats", f"illness{n % 9}") for n in range(200)), ("drug0", "treats", "drug1")]
-    rows.append(("illness9", "is_a", "illness0"))
+def test_one_mistaken_fact_does_not_open_a_range_to_its_type_but_a_rare_type_fits():
+    rows = [(f"drug{n}", "treats", f"illness{n}") for n in range(999)]
+    rows += [("drug0", "treats", "drug1"), *(("drug0", "treats", f"injury{n}") for n in range(10))]
+    rows += [("illness999", "is_a", "illness0"), ("injury10", "is_a", "injury0")]
     entries = {id: Entry(id, [], id.rstrip("0123456789")) for row in rows for id in row}
-    assert members(Graph.build(rows, entries)[0], "treats") == {"drug1", *(f"illness{n}" for n in range(10))}
+    expected = {"drug1", *(id for id in entries if not id.startswith("drug"))}
+    assert members(Graph.build(rows, entries)[0], "treats") == expected

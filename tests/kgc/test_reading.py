@@ -31,6 +31,8 @@ def write(folder, **files):
         "007\tis_a\t7\n7.0\tis_a\t7e0\nNA\tbinds\tnull\na, b\tbinds\tNone\n",
         '\ufeff007,is_a,7\r\n\r\n7.0, is_a, 7e0\r\nNA,binds,null\r\n"a, b",binds,None\r\n,,\r\n007,is_a,7',
         "Our facts\n\nHead;Relation;Tail\nNA;binds;null\na, b;binds;None\n007;is_a;7\n7.0;is_a;7e0\n",
+        '# Ours\n007,is_a,7\n7.0,is_a,7e0\n\ufeffNA,binds,null\n"a, b",binds,None\n',
+        "from;type;to\n007;is_a;7\n7.0;is_a;7e0\n\ufeffFrom;Type;To\nNA;binds;null\na, b;binds;None\n",
         "object|source|subject|predicate\n7|x|007|is_a\n7e0||7.0|is_a\nnull|y|NA|binds\nNone|z|a, b|binds\n",
     ],
 )
@@ -46,6 +48,9 @@ MANY = [(f"e{n}", f"r{n % 2}", f"e{n + 1}") for n in range(60)]
     [
         ("", "the file is empty"),
         ("head,relation,tail\n", "holds no triples"),
+        ("drug,relation,target,source\na,r,b,PubMed\n", "no header with the columns"),
+        ("\ndrug,disease,Relation\na,b,r\n", "line 2: this looks like a header"),
+        ("a,r,b\n#a,r,c\n", "commented out"),
         ("a r b\n", "no row with the columns"),
         ("a\tr\tb\nc\tr\n", "line 2: the `tail` is empty"),
         ("a\tr\tb\t0.9\n", "line 1: there are 4 cells"),
@@ -75,6 +80,7 @@ def test_a_folder_keeps_its_splits_and_a_repeated_fact_counts_once(tmp_path):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
+        ({"train_tsv": "a\tr\tb", "names_csv": "id,preferred_name\na,A"}, "needs a header"),
         ({"other_tsv": "a\tr\tb"}, "holds no train"),
         ({"train_tsv": "a\tr\tb", "train_csv": "a,r,b"}, "holds both"),
         ({"train_tsv": "a\tr\tb", "names_csv": "id,name\nx,X"}, "none of its ids"),

@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from epicrisis import Client, Pipeline
+from epicrisis.cli.sheets import write_sheet
 from epicrisis_kgc import review
 from epicrisis_kgc.catalogue import DEFAULT_BUNDLE, Catalogue
 from epicrisis_kgc.links import both_ways
@@ -172,11 +173,18 @@ def test_the_review_sheet_finds_the_gap_and_the_mistake_and_holds_no_formula(cli
     )
     assert missing["drug0", "disease0"]["tail_name"] == '\'=HYPERLINK("x")'
     assert ("drug1", "disease47") in list(doubtful)[:3]
-    assert all(int(head[4:]) % 6 == int(tail[7:]) // 8 for head, tail in list(missing)[:30])
+    assert all(int(head[4:]) % 6 == int(tail[7:]) // 8 for head, tail in list(missing)[:20])
     cells = [cell for row in openpyxl.load_workbook(tmp_path / "sheet.xlsx").active for cell in row]
     assert {cell.data_type for cell in cells if cell.value == '=HYPERLINK("x")'} == {"s"}
     again = cli("complete", "--model", clinic, "--out", tmp_path / "sheet.csv")
     assert (again.returncode, b"exists" in again.stderr) == (1, True)
+    query = cli("complete", "--head", "Seizure", "--relation", "is_a", "--out", tmp_path / "sheet.csv")
+    assert (query.returncode, b"must end in .json" in query.stderr) == (1, True)
+
+
+def test_no_separator_starts_a_formula(tmp_path):
+    write_sheet(tmp_path / "s.tsv", [[" +1", "x;=1", "a-b", -0.5]])
+    assert (tmp_path / "s.tsv").read_text("utf-8-sig") == '"\' +1"\t"x;\'=1"\t"a-b"\t-0.5\n'
 
 
 class TestTheDefaultGraph:
@@ -195,6 +203,11 @@ class TestTheDefaultGraph:
             tail=MARFAN, relation="associated_with", include_known=True, top_k=1
         ).candidates
         assert pipeline.lookup_concept(gene.id).concepts[0].name == gene.name == "FBN1"
+
+    def test_a_synonym_that_fits_wins_over_a_name_that_does_not(self, pipeline):
+        assert (
+            pipeline.complete(tail="Hirschsprung disease", relation="has_phenotype").entity.id == "HP:0002251"
+        )
 
     def test_excluded_phenotypes_are_no_facts(self, pipeline):
         from epicrisis_shared.terms import hpo

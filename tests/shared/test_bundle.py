@@ -53,3 +53,11 @@ def test_a_damaged_bundle_is_refused(tmp_path, name, content, message):
 def test_a_file_outside_the_manifest_is_not_used(tmp_path):
     with pytest.raises(BundleError, match="does not list extra"):
         Bundle.open(write(tmp_path / "model")).file("extra")
+
+
+def test_a_file_put_there_during_the_writing_is_not_lost(tmp_path):
+    (tmp_path / "out").mkdir()
+    manifest = Manifest(task="kgc", name="b", languages=[], labels=[])
+    with pytest.raises(BundleError, match="not part of a bundle"), write_bundle(tmp_path / "out", manifest):
+        (tmp_path / "out" / "review.csv").write_text("mine")
+    assert (tmp_path / "out" / "review.csv").read_text() == "mine"

@@ -113,11 +113,13 @@ def kgc(
     """Train LowFER on a graph. Run the same command again to resume after an interruption."""
     from epicrisis_concepts.sources import Filters
     from epicrisis_shared.bundle import check_replaceable
-    from epicrisis_training.kgc.dataset import read_dataset
+    from epicrisis_training.kgc.dataset import PACKAGED_HPO, read_dataset
     from epicrisis_training.kgc.recipe import Recipe
     from epicrisis_training.kgc.report import describe
 
     recipe = Recipe.load(config, {"name": name, "epochs": epochs, "seed": seed})
+    if recipe.leave_graph_out and data != PACKAGED_HPO:
+        raise ConfigurationError(f"A recipe with leave_graph_out takes only --data {PACKAGED_HPO}.")
     check_replaceable(out)
     filters = Filters(language or (), source or (), semantic_group or ())
     dataset = read_dataset(data, names, filters, recipe.seed)

@@ -42,6 +42,8 @@ def complete(
             return
         if len(relations or ()) != 1:
             raise ConfigurationError("A query takes one --relation.")
+        if out and out.suffix.lower() != ".json":
+            raise ConfigurationError("A query's --out must end in .json. A sheet takes no --head or --tail.")
         from epicrisis.pipeline import Pipeline
 
         with Pipeline(models or []) as pipeline:

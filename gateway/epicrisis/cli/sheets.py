@@ -1,6 +1,7 @@
 """Tables for people to open in a spreadsheet, where no cell may turn into a formula."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from epicrisis_shared.errors import ConfigurationError
 Row = Sequence[str | float]
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A spreadsheet that expects another separator starts a cell after it, quotes or no quotes.
+_BEFORE_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+@-])')
 _WIDEST_COLUMN_PIXELS = 500
 
 
@@ -44,4 +46,4 @@ def write_sheet(path: Path, rows: Iterable[Row]) -> None:
 
 
 def _defused(cell: str | float) -> str | float:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+    return _BEFORE_FORMULA.sub("'", cell) if isinstance(cell, str) else cell

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from epicrisis_shared.schemas.common import Request
 
 MAX_NAME_LENGTH = 4000
-MAX_TRIPLES = 10_000
+MAX_TRIPLES, MAX_SUPPORTED_TRIPLES = 10_000, 1000
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 SupportCount = Annotated[int, Field(ge=0, le=10, description="The most pieces of support for each triple.")]
@@ -57,6 +57,12 @@ class Triple(Request):
 class ScoreRequest(GraphRequest):
     triples: list[Triple] = Field(max_length=MAX_TRIPLES, repr=False)
     support: SupportCount = 0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.support and len(self.triples) > MAX_SUPPORTED_TRIPLES:
+            raise ValueError(f"With `support`, give at most {MAX_SUPPORTED_TRIPLES:,} triples")
+        return self
 
 
 class EntitiesRequest(GraphRequest):

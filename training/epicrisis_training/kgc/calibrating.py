@@ -22,7 +22,9 @@ def calibrate(scorer: Scorer, dataset: Dataset, known: Links, seed: int) -> Cali
     true = both_ways(dataset.facts(VALID))
     negatives: Negatives = "given" if len(dataset.negatives) else "corrupted"
     false = (
-        both_ways(dataset.negatives) if negatives == "given" else corrupt(true, Ranges(dataset.graph), seed)
+        both_ways(dataset.negatives)
+        if negatives == "given"
+        else corrupt(true, Ranges(dataset.graph, known), seed)
     )
     links = np.concatenate([true, false[~known.has(false)]])
     logits, labels = scorer.logits(links), np.arange(len(links)) < len(true)

@@ -11,6 +11,7 @@ from epicrisis_concepts.sources.discovery import find_files
 from epicrisis_kgc.graph import Graph, Ints
 from epicrisis_kgc.hpo import read_hpo
 from epicrisis_shared.bundle import DataCredit
+from epicrisis_shared.errors import DataError
 from epicrisis_shared.files import fault
 from epicrisis_shared.terms.entries import Entry
 from epicrisis_training.kgc.readers import read_names, read_triples
@@ -95,8 +96,11 @@ def _read_splits(
                 raise fault(file, None, "it holds no triples")
 
     graph, rows = Graph.build(triples(), entries)
-    if names and named.keys().isdisjoint(graph.ids):
-        raise fault(names, None, "none of its ids is in the triples; its columns are `id`, `name` and `type`")
+    ids = set(graph.ids)
+    if remarked := [id for id in graph.ids if id[0] == "#" and id.lstrip("# ") in ids]:
+        raise DataError(f"Rows that start with {remarked[0]!r} seem to be commented out. Delete them.")
+    if names and named.keys().isdisjoint(ids):
+        raise fault(names, None, "none of its ids is in the triples")
     # A fact in several files counts in the first, so that none is both learned and scored.
     splits = np.full(len(graph.facts), TEST)
     np.minimum.at(splits, rows, np.repeat(list(counts), list(counts.values())))

@@ -11,12 +11,13 @@ from tqdm import tqdm
 
 from epicrisis_kgc.graph import Floats, Ints
 from epicrisis_kgc.links import Links, both_ways
-from epicrisis_kgc.scorer import IMPOSSIBLE
+from epicrisis_kgc.scorer import without_loops
 from epicrisis_shared.errors import ConfigurationError
 from epicrisis_training.kgc.dataset import TRAIN, VALID, Dataset
 from epicrisis_training.kgc.lowfer import LowFER
 from epicrisis_training.kgc.methods import Method, reflexive_roles
 from epicrisis_training.kgc.ranking import filtered_ranks
+from epicrisis_training.kgc.recipe import Recipe
 from epicrisis_training.loop import Checkpoints
 
 _VALIDATIONS, _MOST_EPOCHS_BETWEEN = 10, 10
@@ -40,10 +41,7 @@ class Validator:
         @torch.no_grad()
         def all_logits(subjects: Ints, roles: Ints) -> Floats:
             inputs = (torch.as_tensor(each, device=model.entities.device) for each in (subjects, roles))
-            logits: Floats = model(*inputs).cpu().numpy()
-            [rows] = np.nonzero(~self._reflexive[roles])
-            logits[rows, subjects[rows]] = IMPOSSIBLE
-            return logits
+            return without_loops(model(*inputs).cpu().numpy(), subjects, self._reflexive[roles])
 
         model.eval()
         return float(np.mean(1 / filtered_ranks(all_logits, self.links, self.known)))
@@ -57,11 +55,9 @@ def train_epoch(method: Method, epoch: int, epochs: int) -> float:
     return loss
 
 
-def fit(
-    method: Method, epochs: int, patience: int | None, validator: Validator, checkpoints: Checkpoints
-) -> None:
+def fit(method: Method, recipe: Recipe, validator: Validator, checkpoints: Checkpoints) -> None:
     """Leaves the model with the weights that did best in validation."""
-    model = method.model
+    model, epochs = method.model, recipe.epochs or 0
     progress: dict[str, Any] = {"epoch": 0, "mrr": -1.0, "waited": 0, "best": None}
     if state := checkpoints.load():
         model.load_state_dict(state.pop("model"))
@@ -81,12 +77,17 @@ def fit(
             if progress["best"]:
                 shown["best_validation_mrr"] = f"{progress['mrr']:.4f}"
             bar.set_postfix(shown, refresh=False)
-            if progress["waited"] == patience:
+            if progress["waited"] == recipe.patience:
                 break
             if time.monotonic() - saved >= checkpoints.seconds:
                 progress["epoch"] = epoch + 1
                 checkpoints.save(
-                    {"model": model.state_dict(), "optimizer": method.state_dict(), "progress": progress}
+                    {
+                        "model": model.state_dict(),
+                        "optimizer": method.state_dict(),
+                        "progress": progress,
+                        "recipe": recipe.model_dump(),
+                    }
                 )
                 saved = time.monotonic()
     if progress["best"]:

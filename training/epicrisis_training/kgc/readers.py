@@ -9,7 +9,7 @@ from pathlib import Path
 from epicrisis_concepts.sources import Filters, umls
 from epicrisis_concepts.sources.discovery import detect_format, find_files
 from epicrisis_shared.files import fault
-from epicrisis_shared.tables import read_table
+from epicrisis_shared.tables import read_table, read_titles
 from epicrisis_shared.terms import obo
 from epicrisis_shared.terms.building import distinct
 from epicrisis_shared.terms.entries import Entry
@@ -17,12 +17,18 @@ from epicrisis_shared.terms.entries import Entry
 Triples = Iterator[Sequence[str]]
 
 _COLUMNS = ("head", "relation", "tail")
-_TRIPLE_ALIASES = {
-    **dict.fromkeys(["head_id", "subject", "subject_id", "source", "source_id", "from"], "head"),
-    **dict.fromkeys(["predicate", "relationship", "rel", "metaedge", "edge", "type"], "relation"),
-    **dict.fromkeys(["tail_id", "object", "object_id", "target", "target_id", "to"], "tail"),
+_ALIASES = {
+    **dict.fromkeys(["head_id", "subject", "subject_id"], "head"),
+    **dict.fromkeys(["predicate", "relationship", "rel", "metaedge"], "relation"),
+    **dict.fromkeys(["tail_id", "object", "object_id"], "tail"),
 }
-_NAME_ALIASES = {"entity": "id", "label": "name", "kind": "type", "category": "type"}
+# In a wider table these may mean something else, such as where a fact comes from.
+_THREE_COLUMN_ALIASES = _ALIASES | {
+    **dict.fromkeys(["source", "source_id", "from"], "head"),
+    **dict.fromkeys(["edge", "type", "label"], "relation"),
+    **dict.fromkeys(["target", "target_id", "to"], "tail"),
+}
+_NAME_ALIASES = {"label": "name", "kind": "type", "category": "type"}
 _LINES_CHECKED, _FEWEST_TO_JUDGE, _LOPSIDED = 2000, 20, 10
 
 
@@ -33,8 +39,7 @@ class Reading:
 
 
 def read_triples(path: Path, filters: Filters) -> Reading:
-    is_umls = path.suffix.lower() == ".rrf" or path in find_files(path.parent, r".*\.RRF", nested=False)
-    if is_umls:
+    if path.name.lower().endswith((".rrf", ".rrf.gz")):
         return _read_mrrel(path, filters)
     if any(vars(filters).values()):
         raise fault(path, None, "only UMLS can be filtered by source, semantic group or language")
@@ -46,9 +51,9 @@ def read_triples(path: Path, filters: Filters) -> Reading:
 def read_names(path: Path) -> dict[str, Entry]:
     """An id's further rows give its synonyms."""
     entries: dict[str, Entry] = {}
-    for line, (id, name, kind) in read_table(
-        path, ["id"], ["name", "type"], aliases=_NAME_ALIASES, needs_header=False
-    ):
+    if {"name", "type"}.isdisjoint(read_titles(path, ["id"], _NAME_ALIASES)):
+        raise fault(path, None, "it needs a header with the title `id`, and `name`, `type` or both")
+    for line, (id, name, kind) in read_table(path, ["id"], ["name", "type"], aliases=_NAME_ALIASES):
         entry = entries.setdefault(id, Entry(id, []))
         if kind and entry.type not in ("", kind):
             raise fault(path, line, "this id has another type on an earlier line")
@@ -57,9 +62,11 @@ def read_names(path: Path) -> dict[str, Entry]:
 
 
 def _read_rows(path: Path) -> Triples:
-    rows = read_table(path, _COLUMNS, aliases=_TRIPLE_ALIASES, needs_header=False)
+    titles = read_titles(path, _COLUMNS, _THREE_COLUMN_ALIASES)
+    aliases = _ALIASES if len(titles) > len(_COLUMNS) else _THREE_COLUMN_ALIASES
+    rows = read_table(path, _COLUMNS, aliases=aliases, needs_header=bool(titles))
     top = list(islice(rows, _LINES_CHECKED))
-    if len(top) >= _FEWEST_TO_JUDGE:
+    if top and not titles:
         _refuse_misreading(path, top[0][0], [row for _, row in top])
     return (row for _, row in chain(top, rows))
 
@@ -68,10 +75,12 @@ def _refuse_misreading(path: Path, first_line: int, rows: Sequence[Sequence[str]
     """An unknown header, or columns in another order, would train without complaint."""
     advice = "start the file with a header that has the titles `head`, `relation` and `tail`"
     heads, relations, tails = (Counter(column) for column in zip(*rows, strict=True))
-    few_relations = _LOPSIDED * len(relations) <= len(rows)
-    if first_line == 1 and few_relations and all(heads[c] + relations[c] + tails[c] == 1 for c in rows[0]):
+    can_judge = len(rows) >= _FEWEST_TO_JUDGE
+    stands_alone = all(heads[cell] + relations[cell] + tails[cell] == 1 for cell in rows[0])
+    has_title = any(_ALIASES.get(cell, cell) == "relation" for cell in map(str.lower, rows[0]))
+    if stands_alone and (has_title or (can_judge and 2 * len(relations) < len(rows))):
         raise fault(path, first_line, f"this looks like a header with unknown titles; {advice}")
-    if first_line == 1 and not few_relations and _LOPSIDED * min(len(heads), len(tails)) < len(relations):
+    if can_judge and _LOPSIDED * min(len(heads), len(tails)) < len(relations):
         raise fault(path, None, f"the second column seems to hold entities, and not relations; {advice}")
 
 

@@ -12,7 +12,6 @@ from epicrisis_kgc.links import Links, both_ways, forward
 from epicrisis_shared.bundle import Bundle, Manifest
 from epicrisis_shared.cache import CacheSettings
 from epicrisis_shared.errors import DataError
-from epicrisis_shared.search.arrays import map_array
 from epicrisis_training.kgc.dataset import read_within
 from epicrisis_training.kgc.ranking import filtered_ranks, summarise
 
@@ -33,7 +32,7 @@ def evaluate_files(bundle: Bundle, paths: Sequence[Path], as_json: bool) -> str:
     graph = predictor.graph
     parts, unknown = zip(*(read_within(path, graph) for path in paths), strict=True)
     facts = np.unique(np.concatenate(parts), axis=0)
-    learned = Links(graph, np.delete(graph.facts, map_array(bundle, "held-out"), axis=0)).has(forward(facts))
+    learned = predictor.scorer.peers.learned.has(forward(facts))
     if learned.all():
         raise DataError("The model was trained on all of these triples, so they cannot measure it.")
     links, known = both_ways(facts[~learned]), Links(graph, np.concatenate([graph.facts, facts]))

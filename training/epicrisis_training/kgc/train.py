@@ -32,10 +32,13 @@ def train_graph(recipe: Recipe, dataset: Dataset, out: Path) -> Manifest:
     """Goes on from the checkpoint beside `out`, if an earlier run left one."""
     out, graph = out.resolve(), dataset.graph
     validator = Validator(dataset, recipe.seed)
-    recipe = plan(recipe, dataset, validator)
     described = recipe.model_dump_json(exclude={"checkpoint_seconds"}) + graph.fingerprint()
     fingerprint = hashlib.sha256(described.encode() + dataset.splits.tobytes()).hexdigest()
     checkpoints = Checkpoints(out.with_name(f"{out.name}.checkpoint"), fingerprint, recipe.checkpoint_seconds)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    planned = (checkpoints.load() or {}).get("recipe")
+    recipe = Recipe(**planned) if planned else plan(recipe, dataset, validator)
+    model = _train(recipe, dataset, validator, checkpoints)
     manifest = Manifest(
         task="kgc",
         name=recipe.name or out.name,
@@ -46,7 +49,7 @@ def train_graph(recipe: Recipe, dataset: Dataset, out: Path) -> Manifest:
         training_data=dataset.credits,
     )
     with write_bundle(out, manifest) as draft:
-        export_model(_train(recipe, dataset, validator, checkpoints), draft)
+        export_model(model, draft)
         if recipe.leave_graph_out:
             manifest.settings["packaged_graph"] = graph.fingerprint()
         else:
@@ -59,7 +62,6 @@ def train_graph(recipe: Recipe, dataset: Dataset, out: Path) -> Manifest:
 
 def _train(recipe: Recipe, dataset: Dataset, validator: Validator, checkpoints: Checkpoints) -> LowFER:
     assert recipe.dimensions
-    assert recipe.epochs
     torch.manual_seed(recipe.seed)
     given = dataset.graph, dataset.facts(TRAIN), recipe.dimensions
     method: Method = (
@@ -67,12 +69,12 @@ def _train(recipe: Recipe, dataset: Dataset, validator: Validator, checkpoints: 
         if recipe.published
         else SampledMethod(*given, recipe.sampled, training_device())
     )
-    fit(method, recipe.epochs, recipe.patience, validator, checkpoints)
+    fit(method, recipe, validator, checkpoints)
     return method.model
 
 
 def _finish(draft: Bundle, recipe: Recipe, dataset: Dataset, validator: Validator) -> None:
-    """Fits the vote weights and the calibration, and measures the model as it will be served."""
+    """Fits the vote weights and the calibration, and measures the exported model."""
     graph, learned, threads = dataset.graph, dataset.facts(TRAIN), RunnerSettings().threads
     reflexive = reflexive_roles(learned, len(graph.relations))
     scorer = Scorer(Embeddings(draft), Peers(Links(graph, learned)), np.zeros(len(reflexive)), reflexive)
