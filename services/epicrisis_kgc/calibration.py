@@ -26,7 +26,7 @@ class Calibration:
         draft.manifest.settings["negatives"] = self.negatives
         np.save(draft.folder / _LINES, self.lines)
 
-    def log_odds(self, logits: Floats, roles: Ints) -> Floats:
+    def log_odds(self, logits: Floats, roles: Ints | int) -> Floats:
         return np.asarray(logits * self.lines[roles, 0] + self.lines[roles, 1])
 
 

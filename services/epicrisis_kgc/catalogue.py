@@ -42,7 +42,7 @@ class Catalogue:
 def open_predictor(bundle: Bundle, settings: CacheSettings) -> Predictor:
     """The default bundle holds only a model, and the fingerprint of its graph."""
     if (fingerprint := bundle.manifest.settings.get("packaged_graph")) is None:
-        return Predictor(bundle, Graph.load(bundle))
+        return Predictor(bundle, Graph.load(bundle), settings.threads)
 
     def write(folder: Path) -> Manifest:
         from epicrisis_kgc.hpo import read_hpo
@@ -56,4 +56,6 @@ def open_predictor(bundle: Bundle, settings: CacheSettings) -> Predictor:
             graph.save(draft.folder)
         return draft.manifest
 
-    return Predictor(bundle, Graph.load(cached_bundle(settings.cache_dir, "graph", fingerprint, write)))
+    return Predictor(
+        bundle, Graph.load(cached_bundle(settings.cache_dir, "graph", fingerprint, write)), settings.threads
+    )

@@ -12,8 +12,11 @@ _NUMBERS_AT_ONCE = 1 << 22
 
 
 class Embeddings:
-    def __init__(self, bundle: Bundle) -> None:
-        self._query, self._products = open_graph(bundle, QUERY_GRAPH), open_graph(bundle, PRODUCT_GRAPH)
+    def __init__(self, bundle: Bundle, threads: int = 1) -> None:
+        self._query, self._products = (
+            open_graph(bundle, QUERY_GRAPH),
+            open_graph(bundle, PRODUCT_GRAPH, threads=threads),
+        )
         self._integers, self._scales = map_array(bundle, "entities"), map_array(bundle, "entity-scales")
         self._step = max(1, _NUMBERS_AT_ONCE // bundle.manifest.settings["width"])
 
@@ -29,8 +32,11 @@ class Embeddings:
         return np.concatenate(parts)
 
     def all_logits(self, subjects: Ints, roles: Ints) -> Floats:
-        """For every entity. Each query is rounded to 8 bits by itself, so queries do not sway each other."""
-        return np.asarray(self._products.run(None, {"queries": self.queries(subjects, roles)})[0])
+        return self.products(self.queries(subjects, roles))
+
+    def products(self, queries: Floats) -> Floats:
+        """With every entity. Each query is rounded to 8 bits by itself, so queries do not sway each other."""
+        return np.asarray(self._products.run(None, {"queries": queries})[0])
 
     def logits(self, links: Ints) -> Floats:
         """Without that rounding."""

@@ -11,34 +11,24 @@ from epicrisis_kgc.scorer import IMPOSSIBLE, Scorer
 from epicrisis_kgc.support import Supporter
 from epicrisis_shared.bundle import Bundle
 
-# The scan of all entities rounds the query, so a few more than were asked for are scored exactly.
-_SPARE = 8
-
 
 class Predictor:
-    def __init__(self, bundle: Bundle, graph: Graph) -> None:
+    def __init__(self, bundle: Bundle, graph: Graph, threads: int) -> None:
         self.bundle, self.graph = bundle, graph
-        self.scorer, self.calibration = Scorer.load(bundle, graph), Calibration.load(bundle)
+        self.scorer, self.calibration = Scorer.load(bundle, graph, threads), Calibration.load(bundle)
         self.links = Links(graph)
         self.ranges = Ranges(graph, self.links)
         self.names = Names(graph, self.links.degrees)
         self.supporter = Supporter(self.links, self.scorer.peers)
 
     def best(self, subject: int, role: int, count: int, include_known: bool) -> tuple[Ints, Floats]:
-        """Links to answers within the role's range, the likeliest first, and their log odds."""
-        subjects, roles = np.array([subject]), np.array([role])
+        """Answers within the role's range, the likeliest first, and their log odds."""
         allowed = self.ranges.members(role).copy()
         allowed[subject] &= self.scorer.reflexive[role]
         allowed[self.links.answers(subject, role)] = include_known
-        answers = np.flatnonzero(allowed)
-        if len(answers) > (kept := count + _SPARE):
-            answers = answers[
-                np.argpartition(self.scorer.all_logits(subjects, roles)[0, answers], -kept)[-kept:]
-            ]
-        links = np.stack(np.broadcast_arrays(subjects, roles, answers), axis=1)
-        log_odds = self.calibration.log_odds(self.scorer.logits(links), roles)
-        order = np.lexsort((answers, -log_odds))[:count]
-        return links[order], log_odds[order]
+        answers, logits = self.scorer.shortlist(subject, role, allowed, count)
+        order = np.lexsort((answers, -logits))[:count]
+        return answers[order], self.calibration.log_odds(logits[order], role)
 
     def rate(self, links: Ints) -> Floats:
         """Two rows of log odds: of each link, and of its reverse."""

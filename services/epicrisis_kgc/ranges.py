@@ -7,7 +7,7 @@ import numpy as np
 from epicrisis_kgc.graph import Flags, Graph
 from epicrisis_kgc.links import Links
 
-# A few mistaken facts must not open a relation to their whole type: it needs this share or this many entities.
+# So that a few mistaken facts cannot open a relation to a whole type, it needs this share or this many.
 _LEAST_TYPE_SHARE, _ENOUGH_OF_A_TYPE = 0.02, 10
 # Two roles clash when they share less than this part of the entities that chance would give them.
 _CLASH, _LEAST_EXPECTED = 0.02, 2

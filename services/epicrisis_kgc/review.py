@@ -9,7 +9,7 @@ import faiss
 import numpy as np
 
 from epicrisis_kgc.graph import Floats, Ints
-from epicrisis_kgc.links import forward
+from epicrisis_kgc.links import both_ways, forward
 from epicrisis_kgc.predictor import Predictor
 from epicrisis_shared.search.arrays import map_array
 
@@ -19,6 +19,7 @@ _MOST_FOR_AN_END = 3
 _MOST_EXACT_PAIRS = 500_000_000
 _CLUSTERS_SEARCHED = 8
 _ANSWERS_AT_ONCE = 1 << 16
+_FEWEST_VOTES = 0.001
 
 
 def missing(predictor: Predictor, relations: Sequence[int], count: int) -> Ints:
@@ -34,13 +35,15 @@ def missing(predictor: Predictor, relations: Sequence[int], count: int) -> Ints:
 def doubtful(predictor: Predictor, relations: Sequence[int], count: int) -> Ints:
     """Links, the least likely first."""
     rows = np.flatnonzero(np.isin(predictor.graph.facts[:, 1], relations))
-    links = forward(predictor.graph.facts[rows])
-    log_odds = predictor.rate(links).sum(axis=0)
-    # A model favours the facts that it learned, so each fact is ranked among its like.
+    links = forward(facts := predictor.graph.facts[rows])
+    # LowFER memorises wrong facts too, and peers seldom vote for them.
+    votes = predictor.scorer.peers.votes_for(both_ways(facts)).reshape(2, -1).sum(axis=0)
+    belief = predictor.rate(links).mean(axis=0) + np.log(votes + _FEWEST_VOTES)
+    # Facts that were learned score higher than held-out ones, so each is ranked among its like.
     held_out = np.isin(rows, map_array(predictor.bundle, "held-out"))
     quantiles = np.zeros(len(rows))
     for group in (held_out, ~held_out):
-        quantiles[group] = (log_odds[group].argsort().argsort() + 0.5) / (group.sum() or 1)
+        quantiles[group] = (belief[group].argsort().argsort() + 0.5) / (group.sum() or 1)
     return links[quantiles.argsort(kind="stable")[:count]]
 
 

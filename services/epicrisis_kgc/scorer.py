@@ -13,6 +13,8 @@ from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.search.arrays import map_array
 
 IMPOSSIBLE = -1e4
+# The scan of all entities rounds the query, so a few more than were asked for are scored exactly.
+_SPARE = 8
 
 
 def without_loops(logits: Floats, subjects: Ints, reflexive: Flags) -> Floats:
@@ -31,10 +33,21 @@ class Scorer:
     """For each role, whether an entity can be its own answer."""
 
     @classmethod
-    def load(cls, bundle: Bundle, graph: Graph) -> Self:
+    def load(cls, bundle: Bundle, graph: Graph, threads: int) -> Self:
         learned = Links(graph, np.delete(graph.facts, map_array(bundle, "held-out"), axis=0))
         weights, reflexive = map_array(bundle, "vote-weights"), map_array(bundle, "reflexive")
-        return cls(Embeddings(bundle), Peers(learned), weights, reflexive)
+        return cls(Embeddings(bundle, threads), Peers(learned), weights, reflexive)
+
+    def shortlist(self, subject: int, role: int, allowed: Flags, count: int) -> tuple[Ints, Floats]:
+        """Allowed answers, among them the `count` best, and their logits."""
+        query = self.embeddings.queries(np.array([subject]), np.array([role]))
+        votes = self.vote_weights[role] * self.peers.all_votes(subject, role)
+        answers = np.flatnonzero(allowed)
+        if len(answers) > (kept := count + _SPARE):
+            rough = (self.embeddings.products(query)[0] + votes).take(answers)
+            answers = answers[np.argpartition(rough, -kept)[-kept:]]
+        logits = np.vecdot(self.embeddings.vectors(answers), query) + votes[answers]
+        return answers, np.where((answers != subject) | self.reflexive[role], logits, IMPOSSIBLE)
 
     def all_logits(self, subjects: Ints, roles: Ints) -> Floats:
         logits = self.embeddings.all_logits(subjects, roles)

@@ -31,12 +31,12 @@ class GraphCompleter:
         role = 2 * relation + (field == "tail")
         subject = _subject(predictor, text, role, field)
         _refuse_misfit(predictor, subject, role, field)
-        links, log_odds = predictor.best(subject, role, request.top_k, request.include_known)
-        answers = links[:, 2].tolist()
+        answers, log_odds = predictor.best(subject, role, request.top_k, request.include_known)
         columns = (
+            answers.tolist(),
             replies.scores(log_odds),
-            predictor.links.has(links).tolist(),
-            [replies.support(predictor, (subject, role, each), request.support) for each in answers],
+            predictor.links.holds(np.array(subject), role, answers).tolist(),
+            replies.support(predictor, subject, role, answers, request.support),
         )
         return kgc.CompleteReply(
             entity=replies.entity_fields(predictor, subject),
@@ -46,7 +46,7 @@ class GraphCompleter:
                 kgc.Candidate(
                     **replies.entity_fields(predictor, answer), score=score, known=known, support=support
                 )
-                for answer, score, known, support in zip(answers, *columns, strict=True)
+                for answer, score, known, support in zip(*columns, strict=True)
             ],
             calibration=predictor.calibration.negatives,
             model=predictor.bundle.manifest.name,

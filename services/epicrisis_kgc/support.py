@@ -1,15 +1,18 @@
 """Facts of the graph that speak for a link: paths between its ends, and the same link at a similar entity."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from epicrisis_kgc.graph import Ints
 from epicrisis_kgc.links import Links
 from epicrisis_kgc.peers import Peers
 
 Link = tuple[int, int, int]
+Around = tuple[Ints, Ints]
 
 _MOST_DETOURS = 8
 
@@ -23,43 +26,55 @@ class Supporter:
     def __init__(self, links: Links, peers: Peers) -> None:
         self._links, self._peers = links, peers
 
-    def find(self, link: Link, count: int) -> list[Evidence]:
-        """Paths and peers take turns. Costlier kinds are sought only where there is nothing else."""
-        subject, role, answer = link
-        if subject == answer:
-            return []
-        turns = zip_longest(islice(self._paths(*link), count), islice(self._at_peers(*link), count))
-        found = list(filter(None, chain.from_iterable(turns)))[:count]
-        others = chain(self._at_peers(answer, role ^ 1, subject), self._detours(subject, answer))
-        return found or list(islice(others, count))
+    def find(self, subject: int, role: int, answers: Ints, count: int) -> Iterator[list[Evidence]]:
+        """For each answer. Paths and peers take turns. Costlier kinds are sought only if there are none."""
+        near = self._links.around(subject)
+        for answer, similar in zip(
+            answers.tolist(), self._at_peers(subject, role, answers, count), strict=True
+        ):
+            if answer == subject:
+                yield []
+                continue
+            far = self._links.around(answer)
+            direct = ([(subject, other, answer)] for other in _roles_to(near, answer) if other != role)
+            paths = map(Evidence, islice(chain(direct, self._two_steps(subject, near, answer, far)), count))
+            yield (
+                list(filter(None, chain.from_iterable(zip_longest(paths, similar))))[:count]
+                or list(islice(self._detours(subject, near, answer, far), count))
+                or self._at_peers(answer, role ^ 1, np.array([subject]), count)[0]
+            )
 
-    def _at_peers(self, subject: int, role: int, answer: int) -> Iterator[Evidence]:
+    def _at_peers(self, subject: int, role: int, answers: Ints, count: int) -> list[list[Evidence]]:
         peers, cosines = self._peers.of(subject)
-        for place in np.flatnonzero(self._links.holds(peers, role, answer)):
-            yield Evidence([(peers.item(place), role, answer)], cosines.item(place))
+        found: list[list[Evidence]] = [[] for _ in answers]
+        for row, place in np.argwhere(self._links.holds(peers, role, answers[:, None])).tolist():
+            if len(found[row]) < count:
+                found[row].append(
+                    Evidence([(peers.item(place), role, answers.item(row))], cosines.item(place))
+                )
+        return found
 
-    def _paths(self, subject: int, role: int, answer: int) -> Iterator[Evidence]:
-        answers, roles = self._links.around(subject)
-        start, end = answers.searchsorted((answer, answer + 1))
-        yield from (
-            Evidence([(subject, other, answer)]) for other in roles[start:end].tolist() if other != role
-        )
-        yield from map(Evidence, self._two_steps(subject, answer))
-
-    def _two_steps(self, start: int, end: int) -> Iterator[list[Link]]:
+    def _two_steps(self, start: int, near: Around, end: int, far: Around) -> Iterator[list[Link]]:
         """By the middle entity's number of facts, since a path through a hub says little."""
-        (near, near_roles), (far, far_roles) = self._links.around(start), self._links.around(end)
-        few, many = sorted((near, far), key=len)
-        shared = few[many.take(many.searchsorted(few), mode="clip") == few]
-        for middle in dict.fromkeys(shared[self._links.degrees[shared].argsort(kind="stable")].tolist()):
-            if middle not in (start, end):
-                first, second = near_roles[near.searchsorted(middle)], far_roles[far.searchsorted(middle)]
-                yield [(start, int(first), middle), (middle, int(second) ^ 1, end)]
+        few, many = (near[0], far[0]) if len(near[0]) < len(far[0]) else (far[0], near[0])
+        if len(shared := few[many.take(many.searchsorted(few), mode="clip") == few]):
+            for middle in dict.fromkeys(shared[self._links.degrees[shared].argsort(kind="stable")].tolist()):
+                if middle not in (start, end):
+                    yield [
+                        (start, _roles_to(near, middle)[0], middle),
+                        (middle, _roles_to(far, middle)[0] ^ 1, end),
+                    ]
 
-    def _detours(self, subject: int, answer: int) -> Iterator[Evidence]:
-        neighbours, roles = self._links.around(subject)
-        for place in self._links.degrees[neighbours].argsort(kind="stable")[:_MOST_DETOURS]:
-            if (neighbour := neighbours.item(place)) not in (subject, answer):
-                onward = (rest for rest in self._two_steps(neighbour, answer) if rest[0][2] != subject)
-                for rest in islice(onward, 1):
-                    yield Evidence([(subject, roles.item(place), neighbour), *rest])
+    def _detours(self, subject: int, near: Around, answer: int, far: Around) -> Iterator[Evidence]:
+        neighbours = near[0][self._links.degrees[near[0]].argsort(kind="stable")[:_MOST_DETOURS]]
+        for neighbour in dict.fromkeys(neighbours.tolist()):
+            if neighbour not in (subject, answer):
+                onward = self._two_steps(neighbour, self._links.around(neighbour), answer, far)
+                if rest := next((steps for steps in onward if steps[0][2] != subject), None):
+                    yield Evidence([(subject, _roles_to(near, neighbour)[0], neighbour), *rest])
+
+
+def _roles_to(around: Around, answer: int) -> list[int]:
+    answers, roles = around
+    start = bisect_left(answers.data, answer)
+    return roles.data[start : bisect_right(answers.data, answer, start)].tolist()

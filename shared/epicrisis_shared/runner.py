@@ -125,9 +125,12 @@ def run_batch(session: onnxruntime.InferenceSession, sequences: Sequence[Inputs]
     return list(session.run(None, pad(sequences))[0])
 
 
-def open_graph(bundle: Bundle, name: str, providers: Sequence[str] = (_CPU,)) -> onnxruntime.InferenceSession:
+def open_graph(
+    bundle: Bundle, name: str, providers: Sequence[str] = (_CPU,), threads: int = 1
+) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = 4  # The runtime's own messages can quote token ids.
     path = bundle.file(name)
     # On CPU this fusion's kernel takes several times as long as the two that it replaces.

@@ -55,7 +55,7 @@ def test_support_is_true_joins_the_ends_and_is_never_the_link_itself(rows):
     supporter = Supporter(links, Peers(links))
     for link in map(tuple, every_link(graph).tolist()):
         subject, role, answer = link
-        for steps, similarity in supporter.find(link, 3):
+        for steps, similarity in next(supporter.find(subject, role, np.array([answer]), 3)):
             assert links.has(np.array(steps)).all()
             assert not {link, (answer, role ^ 1, subject)} & set(steps)
             if similarity is None:
@@ -86,6 +86,6 @@ def test_one_mistaken_fact_does_not_open_a_range_to_its_type_but_a_rare_type_fit
     rows = [(f"drug{n}", "treats", f"illness{n}") for n in range(999)]
     rows += [("drug0", "treats", "drug1"), *(("drug0", "treats", f"injury{n}") for n in range(10))]
     rows += [("illness999", "is_a", "illness0"), ("injury10", "is_a", "injury0")]
-    entries = {id: Entry(id, [], id.rstrip("0123456789")) for row in rows for id in row}
+    entries = {id: Entry(id, [], id.rstrip("0123456789")) for row in rows for id in row[::2]}
     expected = {"drug1", *(id for id in entries if not id.startswith("drug"))}
     assert members(Graph.build(rows, entries)[0], "treats") == expected

@@ -15,11 +15,11 @@ from epicrisis_training.loop import training_device
 
 _PUBLISHED_DIMENSIONS, _PUBLISHED_EPOCHS = 200, 500
 _FEWEST_DIMENSIONS, _MOST_DIMENSIONS, _MOST_ENTITY_NUMBERS = 64, 512, 80_000_000
-_USUAL_EPOCHS, _FEWEST_EPOCHS, _MOST_TRIPLES_READ, _FEWEST_STEPS = 50, 10, 12_000_000, 300
+_USUAL_EPOCHS, _FEWEST_EPOCHS, _MOST_TRIPLES_READ, _FEWEST_STEPS = 50, 6, 6_000_000, 300
 # In facts per entity. Sparser graphs need more regularisation, and harder negatives.
 _SPARSE = 8
 _REGULARISATION_AT_ONE_FACT, _LEAST_REGULARISATION, _MOST_REGULARISATION = 0.4, 0.0125, 0.1
-_TRIAL_SHARE, _FEWEST_TRIAL_EPOCHS, _MOST_TRIAL_STEPS_AWAY = 0.12, 4, 3
+_TRIAL_SHARE, _FEWEST_TRIAL_EPOCHS, _FEWEST_EPOCHS_FOR_TRIALS, _MOST_TRIAL_STEPS_AWAY = 0.12, 4, 16, 3
 
 
 def plan(recipe: Recipe, dataset: Dataset, validator: Validator) -> Recipe:
@@ -45,9 +45,9 @@ def plan(recipe: Recipe, dataset: Dataset, validator: Validator) -> Recipe:
     if sampled.regularisation is None:
         guess = min(max(_REGULARISATION_AT_ONE_FACT / density, _LEAST_REGULARISATION), _MOST_REGULARISATION)
         sampled.regularisation = float(f"{guess:.2g}")
-        trial_epochs = round(_TRIAL_SHARE * recipe.epochs)
+        trial_epochs = max(round(_TRIAL_SHARE * recipe.epochs), _FEWEST_TRIAL_EPOCHS)
         # A sparse graph starts slowly, so a short trial would favour too little regularisation.
-        if density >= _SPARSE and validator.can_choose and trial_epochs >= _FEWEST_TRIAL_EPOCHS:
+        if density >= _SPARSE and validator.can_choose and recipe.epochs >= _FEWEST_EPOCHS_FOR_TRIALS:
             sampled.regularisation = _search(
                 sampled, recipe.dimensions, trial_epochs, dataset, validator, recipe.seed
             )
