@@ -30,10 +30,10 @@ class Predictor:
         order = np.lexsort((answers, -logits))[:count]
         return answers[order], self.calibration.log_odds(logits[order], role)
 
-    def rate(self, links: Ints) -> Floats:
+    def rate(self, links: Ints, votes: Floats | None = None) -> Floats:
         """Two rows of log odds: of each link, and of its reverse."""
         both = np.concatenate([links, reverse(links)])
-        log_odds = self.calibration.log_odds(self.scorer.logits(both), both[:, 1])
+        log_odds = self.calibration.log_odds(self.scorer.logits(both, votes), both[:, 1])
         return log_odds.reshape(2, -1)
 
     def rate_new(self, links: Ints) -> Floats:

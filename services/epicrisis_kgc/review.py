@@ -24,12 +24,10 @@ _FEWEST_VOTES = 0.001
 
 def missing(predictor: Predictor, relations: Sequence[int], count: int) -> Ints:
     """Links, the likeliest first."""
-    best = np.zeros((0, 3), np.int64)
-    for relation in relations:
-        links = np.concatenate([best, *_proposals(predictor, 2 * relation)])
-        links = links[np.argsort(-predictor.rate(links).sum(axis=0), kind="stable")]
-        best = np.array(list(islice(_varied(links), count)), np.int64).reshape(-1, 3)
-    return best
+    # All relations are rated together, so that each entity's peers are found once.
+    links = np.concatenate([some for relation in relations for some in _proposals(predictor, 2 * relation)])
+    links = links[np.argsort(-predictor.rate(links).sum(axis=0), kind="stable")]
+    return np.array(list(islice(_varied(links), count)), np.int64).reshape(-1, 3)
 
 
 def doubtful(predictor: Predictor, relations: Sequence[int], count: int) -> Ints:
@@ -37,8 +35,8 @@ def doubtful(predictor: Predictor, relations: Sequence[int], count: int) -> Ints
     rows = np.flatnonzero(np.isin(predictor.graph.facts[:, 1], relations))
     links = forward(facts := predictor.graph.facts[rows])
     # LowFER memorises wrong facts too, and peers seldom vote for them.
-    votes = predictor.scorer.peers.votes_for(both_ways(facts)).reshape(2, -1).sum(axis=0)
-    belief = predictor.rate(links).mean(axis=0) + np.log(votes + _FEWEST_VOTES)
+    votes = predictor.scorer.peers.votes_for(both_ways(facts))
+    belief = predictor.rate(links, votes).mean(axis=0) + np.log(votes.reshape(2, -1).sum(0) + _FEWEST_VOTES)
     # Facts that were learned score higher than held-out ones, so each is ranked among its like.
     held_out = np.isin(rows, map_array(predictor.bundle, "held-out"))
     quantiles = np.zeros(len(rows))

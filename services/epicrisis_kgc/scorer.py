@@ -41,7 +41,8 @@ class Scorer:
     def shortlist(self, subject: int, role: int, allowed: Flags, count: int) -> tuple[Ints, Floats]:
         """Allowed answers, among them the `count` best, and their logits."""
         query = self.embeddings.queries(np.array([subject]), np.array([role]))
-        votes = self.vote_weights[role] * self.peers.all_votes(subject, role)
+        votes = np.zeros(len(allowed), np.float32)
+        self._add_votes(votes, subject, role)
         answers = np.flatnonzero(allowed)
         if len(answers) > (kept := count + _SPARE):
             rough = (self.embeddings.products(query)[0] + votes).take(answers)
@@ -52,13 +53,20 @@ class Scorer:
     def all_logits(self, subjects: Ints, roles: Ints) -> Floats:
         logits = self.embeddings.all_logits(subjects, roles)
         for row, subject, role in zip(logits, subjects.tolist(), roles.tolist(), strict=True):
-            if weight := self.vote_weights[role]:
-                answers, votes = self.peers.votes(subject, role)
-                np.add.at(row, answers, (weight * votes).astype(row.dtype))
+            self._add_votes(row, subject, role)
         return without_loops(logits, subjects, self.reflexive[roles])
 
-    def logits(self, links: Ints) -> Floats:
+    def logits(self, links: Ints, votes: Floats | None = None) -> Floats:
+        """Give the links' `votes` if they are at hand."""
         subjects, roles, answers = links.T
         logits, weights = self.embeddings.logits(links), self.vote_weights[roles]
-        logits[weights > 0] += weights[weights > 0] * self.peers.votes_for(links[weights > 0])
+        voted = weights > 0
+        logits[voted] += weights[voted] * (
+            self.peers.votes_for(links[voted]) if votes is None else votes[voted]
+        )
         return np.where((subjects != answers) | self.reflexive[roles], logits, IMPOSSIBLE)
+
+    def _add_votes(self, logits: Floats, subject: int, role: int) -> None:
+        if weight := self.vote_weights[role]:
+            answers, votes = self.peers.votes(subject, role)
+            np.add.at(logits, answers, (weight * votes).astype(logits.dtype))

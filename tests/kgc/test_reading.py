@@ -51,6 +51,7 @@ MANY = [(f"e{n}", f"r{n % 2}", f"e{n + 1}") for n in range(60)]
         ("drug,relation,target,source\na,r,b,PubMed\n", "no header with the columns"),
         ("\ndrug,disease,Relation\na,b,r\n", "line 2: this looks like a header"),
         ("a,r,b\n#a,r,c\n", "commented out"),
+        ("a,treats,b\na,Treats,c\n", "differ only in case"),
         ("a r b\n", "no row with the columns"),
         ("a\tr\tb\nc\tr\n", "line 2: the `tail` is empty"),
         ("a\tr\tb\t0.9\n", "line 1: there are 4 cells"),

@@ -96,15 +96,24 @@ def _read_splits(
                 raise fault(file, None, "it holds no triples")
 
     graph, rows = Graph.build(triples(), entries)
-    ids = set(graph.ids)
-    if remarked := [id for id in graph.ids if id[0] == "#" and id.lstrip("# ") in ids]:
-        raise DataError(f"Rows that start with {remarked[0]!r} seem to be commented out. Delete them.")
-    if names and named.keys().isdisjoint(ids):
+    _refuse_slips(graph)
+    if names and named.keys().isdisjoint(graph.ids):
         raise fault(names, None, "none of its ids is in the triples")
     # A fact in several files counts in the first, so that none is both learned and scored.
     splits = np.full(len(graph.facts), TEST)
     np.minimum.at(splits, rows, np.repeat(list(counts), list(counts.values())))
     return graph, splits
+
+
+def _refuse_slips(graph: Graph) -> None:
+    """Each would silently split one entity or relation in two."""
+    ids = set(graph.ids)
+    if remarked := [id for id in graph.ids if id[0] == "#" and id.lstrip("# ") in ids]:
+        raise DataError(f"Rows that start with {remarked[0]!r} seem to be commented out. Delete them.")
+    spellings: dict[str, str] = {}
+    for name in graph.relations:
+        if (other := spellings.setdefault(name.casefold(), name)) != name:
+            raise DataError(f"The relations {other!r} and {name!r} differ only in case. Rename one.")
 
 
 def read_within(path: Path, graph: Graph) -> tuple[Ints, int]:
