@@ -27,7 +27,7 @@ HEADER = (
     "Hits@3",
     "Hits@10",
     "No votes",
-    "Plain LowFER",
+    "Also with loops",
     "In range",
     "Seconds",
     "MB",
