@@ -40,3 +40,11 @@ def stream_lines(path: Path) -> Iterator[str]:
                 except UnicodeEncodeError:
                     raise fault(path, number, NOT_UTF8) from None
             yield line
+
+
+@contextmanager
+def cannot(action: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"Cannot {action}: {error.strerror}.") from None

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Option, echo
 
 from epicrisis.cli.commands import Models
-from epicrisis_shared.errors import ConfigurationError, DataError
+from epicrisis_shared.errors import ConfigurationError
+from epicrisis_shared.files import cannot
 from epicrisis_shared.schemas.kgc import RatedTriple, Support
 
 _COLUMNS = ("kind", "head", "head_name", "relation", "tail", "tail_name", "score", "support", "decision")
@@ -32,7 +33,7 @@ def complete(
     models: Models = None,
 ) -> None:
     """Predict a triple's missing end. Without --head or --tail, write a review sheet for the graph."""
-    try:
+    with cannot("write the result"):
         if head is None and tail is None:
             if out is None or include_known:
                 raise ConfigurationError(
@@ -57,8 +58,6 @@ def complete(
             )
         content = f"{reply.model_dump_json()}\n".encode()
         out.write_bytes(content) if out else echo(content, nl=False)
-    except OSError as error:
-        raise DataError(f"Cannot write the result: {error.strerror}.") from None
 
 
 def _review(models: Sequence[Path], graph: str | None, names: Sequence[str], count: int, out: Path) -> None:

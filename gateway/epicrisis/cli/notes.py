@@ -4,9 +4,9 @@ import csv
 import os
 import sys
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from epicrisis.services import connect
 from epicrisis.settings import Settings
 from epicrisis_shared.errors import ConfigurationError, DataError, EpicrisisError
+from epicrisis_shared.files import cannot
 from epicrisis_shared.service import Route, too_large
 
 _MOST_BYTES_A_CHARACTER = 4
@@ -64,7 +65,7 @@ class Task:
 
 
 def run(task: Task, source: str, out: Path | None, table: Path | None) -> None:
-    with _cannot("read the input"):
+    with cannot("read the input"):
         is_folder = source != "-" and Path(source).is_dir()
     if is_folder:
         if out is None:
@@ -79,14 +80,14 @@ def run(task: Task, source: str, out: Path | None, table: Path | None) -> None:
 
 def _run_note(task: Task, source: str, out: Path | None) -> None:
     with (
-        _cannot("read the input"),
+        cannot("read the input"),
         nullcontext(sys.stdin.buffer) if source == "-" else Path(source).open("rb") as note,
     ):
         if out and out.is_file() and os.path.samestat(out.stat(), os.fstat(note.fileno())):
             raise ConfigurationError("--out is the input itself, which is never overwritten.")
         result = task.process(note)
     if out:
-        with _cannot("write the output"):
+        with cannot("write the output"):
             out.write_bytes(result)
     else:
         sys.stdout.buffer.write(result)
@@ -94,7 +95,7 @@ def _run_note(task: Task, source: str, out: Path | None) -> None:
 
 
 def _run_folder(task: Task, folder: Path, out: Path, table: Path) -> None:
-    with _cannot("list the input folder"):
+    with cannot("list the input folder"):
         files = _list_files(folder)
     notes = [path for path in files if path.suffix.lower() == ".txt"]
     if not notes:
@@ -105,7 +106,7 @@ def _run_folder(task: Task, folder: Path, out: Path, table: Path) -> None:
     failures = 0
     owner_only = partial(os.open, mode=0o600)
     with (
-        _cannot("write the table of ids"),
+        cannot("write the table of ids"),
         open(
             table, "x", buffering=1, encoding="utf-8", errors="surrogateescape", newline="", opener=owner_only
         ) as file,
@@ -141,7 +142,7 @@ def _list_files(folder: Path) -> list[Path]:
 
 
 def _prepare_output(folder: Path, out: Path, table: Path) -> None:
-    with _cannot("make the output folder"):
+    with cannot("make the output folder"):
         if out.is_relative_to(folder):
             raise ConfigurationError("--out must lie outside the input folder.")
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -158,19 +159,11 @@ def _convert(task: Task, out: Path, path: Path) -> tuple[str, str]:
     new_id = uuid.uuid4().hex
     target = out / f"{new_id}{task.suffix}"
     try:
-        with _cannot("read the note"), path.open("rb") as note:
+        with cannot("read the note"), path.open("rb") as note:
             result = task.process(note)
-        with _cannot("write the result"):
+        with cannot("write the result"):
             target.write_bytes(result)
     except EpicrisisError as error:
         target.unlink(missing_ok=True)
         return new_id, str(error)
     return new_id, ""
-
-
-@contextmanager
-def _cannot(action: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise DataError(f"Cannot {action}: {error.strerror}.") from None
