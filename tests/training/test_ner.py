@@ -177,7 +177,7 @@ def test_a_type_that_a_corpus_leaves_unlabelled_may_be_tagged(trained):
     note = Document("Flo came from Bonn", (Span(0, 3, "NAME"),))
     lesson = note, Usage(unlabelled=["LOCATION"])
     encoder, random = TextEncoder.load(Bundle.open(trained)), np.random.default_rng(0)
-    [example] = make_examples([lesson], encoder, ["LOCATION", "NAME"], random)
+    [example] = make_examples([lesson], encoder, [["LOCATION", "NAME"]], random)
     allowed = example.targets["allowed"].astype(int).tolist()
     assert (allowed[0], allowed[-1]) == ([0, 0, 0, 1, 0], [1, 1, 1, 0, 0])
 

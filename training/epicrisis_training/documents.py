@@ -36,6 +36,8 @@ class Document:
     spans: tuple[Span, ...] = ()
     language: str | None = None
     links: tuple[Link, ...] = field(default=(), repr=False, compare=False)
+    unlabelled: tuple[str, ...] = ()
+    """Types that it may hold and does not label."""
 
     @classmethod
     def join(cls, pieces: Iterable[Piece], language: str | None = None) -> Self:

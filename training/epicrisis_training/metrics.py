@@ -39,7 +39,7 @@ def score_spans(documents: Iterable[Document], tag: Callable[[str], list[Span]])
     for document in documents:
         text = document.text
         gold = {span[:3] for span in document.spans if span.type != UNKNOWN}
-        found = {span[:3] for span in tag(text)}
+        found = {span[:3] for span in tag(text) if span.type not in document.unlabelled}
         real, covered = _mask(text, gold), _mask(text, found)
         labelled = _mask(text, (span[:3] for span in document.spans))
         for start, end, kind in found:

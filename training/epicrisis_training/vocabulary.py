@@ -15,7 +15,7 @@ _WORD = r"▁?(?:[\p{L}\p{M}]+|\p{N}+|[^▁])"
 
 
 def prune(
-    tokenizer: Tokenizer, texts: Sequence[str], size: int, fold_case: bool
+    tokenizer: Tokenizer, texts: Sequence[str], size: int, fold_case: bool, all_scripts: bool = True
 ) -> tuple[Tokenizer, list[int]]:
     """Keeps the `size` commonest longer pieces. Also gives the old id of each new one."""
     spec = json.loads(tokenizer.to_str()) | {"truncation": None, "padding": None}
@@ -28,6 +28,9 @@ def prune(
     counts = Counter(n for encoding in whole.encode_batch_fast(texts) for n in encoding.ids)
     pieces = whole.get_vocab()
     kept = {n for piece, n in pieces.items() if len(piece.removeprefix("##")) == 1 or piece.startswith("<0x")}
+    if not all_scripts:
+        seen = set("".join(texts).lower())
+        kept = {n for piece, n in pieces.items() if n in kept and (piece[-1] in seen or piece.isascii())}
     kept |= {token["id"] for token in spec["added_tokens"]}
     # Encoders look for padding at a fixed id, so the ids up to that one must not move.
     kept |= set(range(min(8, len(pieces))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched, chain
 
 import numpy as np
 
@@ -23,11 +24,13 @@ class Reading:
     ends: Ints
     """Where each of the text's units ends."""
     scores: Floats
+    """For each unit, head and tag."""
 
     def chances(self) -> Floats:
         """For each unit and type, the probability that the unit lies in a span of that type."""
-        odds = np.exp(self.scores - self.scores.max(axis=1, keepdims=True))
-        return np.asarray((odds[:, 1::2] + odds[:, 2::2]) / odds.sum(axis=1, keepdims=True))
+        odds = np.exp(self.scores - self.scores.max(axis=2, keepdims=True))
+        chances = (odds[..., 1::2] + odds[..., 2::2]) / odds.sum(axis=2, keepdims=True)
+        return np.hstack(np.unstack(chances, axis=1))
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,15 @@ class Tagging:
     def read(self, text: str) -> Reading:
         encoded = self.encoder.encode(text)
         scores = self._screened(encoded, self.screen) if self.screen else self._score(encoded)
-        scores[:, 0] -= self.recall_bias
-        scores = scores[encoded.heads]
-        return Reading(decode(encoded, scores, self.transitions, self.types), encoded.ends, scores)
+        scores = scores[encoded.heads].reshape(-1, len(self._heads), len(self.transitions))
+        scores[..., 0] -= self.recall_bias
+        found = (decode(encoded, scores[:, n], self.transitions, types) for n, types in enumerate(self._heads))
+        return Reading(sorted(chain.from_iterable(found)), encoded.ends, scores)
+
+    @property
+    def _heads(self) -> list[tuple[str, ...]]:
+        """The types of each head. There is one for all, or one for each."""
+        return list(batched(self.types, len(self.transitions) // 2, strict=True))
 
     def _screened(self, encoded: Encoded, screen: Screen) -> Floats:
         """The stretches are read end to end, since the network errs more on short windows."""
@@ -63,7 +72,7 @@ class Tagging:
     def _score(self, encoded: Encoded) -> Floats:
         windows = self.encoder.windows(len(encoded.ids))
         outputs = self.run([self.encoder.inputs(encoded, window.tokens) for window in windows])
-        scores = np.empty((len(encoded.ids), len(self.transitions)), np.float32)
+        scores = np.empty((len(encoded.ids), len(self._heads) * len(self.transitions)), np.float32)
         for (tokens, kept), output in zip(windows, outputs, strict=True):
             shift = len(self.encoder.prefix) - tokens.start
             scores[kept] = output[kept.start + shift : kept.stop + shift]
@@ -87,7 +96,7 @@ class Tagger:
         )
 
     def tag(self, text: str) -> list[Span]:
-        """Sorted, disjoint spans."""
+        """Sorted spans. Those of one head are disjoint."""
         return self._tagging.tag(text)
 
     def read(self, text: str) -> Reading:

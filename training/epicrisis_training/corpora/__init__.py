@@ -1,11 +1,12 @@
 """Readers of labelled corpora. docs/corpora.md describes the formats."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from epicrisis_shared.errors import DataError
 from epicrisis_shared.files import fault
-from epicrisis_training.corpora import brat, conll, i2b2, jsonl, marked, pubtator
+from epicrisis_training.corpora import brat, codiesp, conll, i2b2, jsonl, marked, pubtator
 from epicrisis_training.corpora.discovery import CorpusFormat, detect_format, list_files
 from epicrisis_training.documents import Document
 
@@ -13,6 +14,8 @@ __all__ = ["CorpusFormat", "read_corpus"]
 
 _READERS: dict[CorpusFormat, Callable[[Path], Iterator[Document]]] = {
     "brat": brat.read,
+    "cantemist": partial(brat.read, notes_are_ids=True),
+    "codiesp": codiesp.read,
     "conll": conll.read,
     "i2b2": i2b2.read,
     "pubtator": pubtator.read,

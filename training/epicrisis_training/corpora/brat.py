@@ -11,11 +11,12 @@ from epicrisis_training.documents import Document
 
 _MENTION = re.compile(rf"(T\S*)\t(\S+) ({OFFSET} {OFFSET}(?:;{OFFSET} {OFFSET})*)\t(.*)")
 _NORMALISATION = re.compile(r"N\S*\t\S+ (T\S*) (\S+)")
+_NOTE = re.compile(r"#\S*\t\S+ (T\S*)\t(\S+)")
 # Relations, events, attributes, modifiers, normalisations, notes and equivalences label no text.
 _OTHER = re.compile(r"[REAMN#*]\S*\t")
 
 
-def read(path: Path) -> Iterator[Document]:
+def read(path: Path, notes_are_ids: bool = False) -> Iterator[Document]:
     """`path` is either file of the pair."""
     if path.suffix not in (".txt", ".ann"):
         raise fault(path, None, "a brat corpus holds only .txt and .ann files")
@@ -24,15 +25,15 @@ def read(path: Path) -> Iterator[Document]:
         raise fault(labels, None, "there is no .txt file beside it")
     if not labels.exists():
         raise fault(note, None, "there is no .ann file beside it; a note without entities needs an empty one")
-    mentions = list(_mentions(labels))
+    mentions = list(_mentions(labels, _NOTE if notes_are_ids else _NORMALISATION))
     yield label(labels, as_counted(read_text(note), mentions), mentions)
 
 
-def _mentions(path: Path) -> Iterator[Mention]:
+def _mentions(path: Path, link: re.Pattern[str]) -> Iterator[Mention]:
     lines = read_lines(path)
     ids: dict[str, list[str]] = {}
     for _, line in lines:
-        if match := _NORMALISATION.match(line):
+        if match := link.match(line):
             ids.setdefault(match[1], []).append(match[2])
     for number, line in lines:
         if match := _MENTION.fullmatch(line):

@@ -11,7 +11,7 @@ from epicrisis_shared.files import fault
 from epicrisis_training.corpora import conll, marked, pubtator
 from epicrisis_training.corpora.files import read_lines
 
-CorpusFormat = Literal["brat", "conll", "i2b2", "pubtator", "jsonl", "marked"]
+CorpusFormat = Literal["brat", "cantemist", "codiesp", "conll", "i2b2", "pubtator", "jsonl", "marked"]
 
 _SUFFIXES: dict[str, CorpusFormat] = {
     ".ann": "brat",

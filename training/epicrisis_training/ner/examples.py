@@ -25,39 +25,42 @@ class Example(NamedTuple):
     """For each unit, its `heads` token and its `allowed` tags."""
 
 
-def allowed_tags(document: Document, encoded: Encoded, types: Sequence[str]) -> NDArray[np.bool_]:
+def allowed_tags(document: Document, encoded: Encoded, types: Sequence[str], unlabelled: Sequence[str]) -> NDArray[np.bool_]:
     allowed = np.zeros((len(encoded.heads), 2 * len(types) + 1), bool)
     allowed[:, 0] = True
     # Where spans overlap the longer wins, and a decided one wins over an undecided one.
-    for span in sorted(document.spans, key=lambda span: (span.type != UNKNOWN, span.end - span.start)):
+    spans = (span for span in document.spans if span.type in (UNKNOWN, *types))
+    for span in sorted(spans, key=lambda span: (span.type != UNKNOWN, span.end - span.start)):
         first, last = encoded.ends.searchsorted(span.start, "right"), encoded.starts.searchsorted(span.end)
         allowed[first:last] = span.type == UNKNOWN
         if span.type != UNKNOWN and first < last:
             begin = 2 * types.index(span.type) + 1
             allowed[first, begin] = allowed[first + 1 : last, begin + 1] = True
+    for begin in (2 * n + 1 for n, kind in enumerate(types) if kind in unlabelled):
+        allowed[:, begin : begin + 2] |= allowed[:, :1]
     return allowed
 
 
 def make_examples(
     documents: Iterable[tuple[Document, Usage]],
     encoder: TextEncoder,
-    types: Sequence[str],
+    heads: Sequence[Sequence[str]],
     random: np.random.Generator,
 ) -> Iterator[Example]:
+    """`heads` has the types of each head."""
     for document, usage in documents:
         encoded = encoder.encode(document.text)
-        allowed = allowed_tags(document, encoded, types)
-        for begin in (2 * n + 1 for n, kind in enumerate(types) if kind in usage.unlabelled):
-            allowed[:, begin : begin + 2] |= allowed[:, :1]
+        by_head = [allowed_tags(document, encoded, types, usage.unlabelled) for types in heads]
+        allowed, may_be_outside = np.hstack(by_head), np.all([each[:, 0] for each in by_head], axis=0)
         dropped = random.random(len(encoded.heads) + 1) < _LEXICON_DROPOUT
         encoded.cues[dropped[encoded.heads.searchsorted(np.arange(len(encoded.ids)), "right")], 2:] = 0
         for tokens, _ in encoder.windows(len(encoded.ids)):
             units = slice(*encoded.heads.searchsorted([tokens.start, tokens.stop]))
             if units.start < units.stop and (
-                not allowed[units, 0].all() or random.random() < usage.keep_empty
+                not may_be_outside[units].all() or random.random() < usage.keep_empty
             ):
-                heads = encoded.heads[units] - tokens.start + len(encoder.prefix)
-                yield Example(encoder.inputs(encoded, tokens), {"heads": heads, "allowed": allowed[units]})
+                places = encoded.heads[units] - tokens.start + len(encoder.prefix)
+                yield Example(encoder.inputs(encoded, tokens), {"heads": places, "allowed": allowed[units]})
 
 
 def make_batches(

@@ -61,12 +61,18 @@ class Recipe(BaseRecipe):
     layers: PositiveInt | None = None
     vocabulary: PositiveInt | None = None
     fold_case: bool = False
+    all_scripts: bool = True
+    """Without it, a pruned vocabulary keeps only the characters of the training text."""
     head: Literal["linear", "crf"] = "crf"
+    head_per_type: bool = False
+    """Lets spans of different types overlap."""
     window: int = Field(160, ge=16)
     overlap: NonNegativeInt = 24
     recall_bias: float = 0
     feed_forward: PositiveInt | None = None
     """After training, narrows the encoder's feed-forward layers to this many neurons."""
+    narrow_first: bool = False
+    """Narrows them before training, which is then faster."""
     screen: Screening | None = None
 
     epochs: PositiveInt = 10
@@ -90,4 +96,6 @@ class Recipe(BaseRecipe):
             raise ValueError("overlap may be at most half of window")
         if self.fold_case and self.vocabulary is None:
             raise ValueError("fold_case rebuilds the vocabulary, so it needs a vocabulary size")
+        if self.head_per_type and self.screen:
+            raise ValueError("a tagger with head_per_type cannot have a screen")
         return self

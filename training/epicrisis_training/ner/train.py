@@ -48,7 +48,7 @@ class Trainer:
             check_slimmable(encoder, recipe.feed_forward)
         if recipe.vocabulary:
             texts = [note.text for epoch in range(_VOCABULARY_EPOCHS) for note, _ in data.epoch(epoch)]
-            tokenizer, rows = prune(tokenizer, texts, recipe.vocabulary, recipe.fold_case)
+            tokenizer, rows = prune(tokenizer, texts, recipe.vocabulary, recipe.fold_case, recipe.all_scripts)
             keep_embeddings(encoder, rows)
         if recipe.encoder_dropout is not None:
             for module in encoder.modules():
@@ -58,8 +58,10 @@ class Trainer:
             encoder.set_attn_implementation("eager")  # The fused kernel's backward pass is slow on CPUs.
         self.encoder = TextEncoder(tokenizer, data.lexicon(), recipe.window, recipe.overlap)
         centres = torch.from_numpy(data.clusters.centres)
-        self.network = TaggerNetwork(encoder, 2 * len(data.types) + 1, centres, len(data.clusters.columns))
-        self.head = HEADS[recipe.head](len(data.types))
+        self.heads = [[kind] for kind in data.types] if recipe.head_per_type else [data.types]
+        tags = sum(2 * len(types) + 1 for types in self.heads)
+        self.network = TaggerNetwork(encoder, tags, centres, len(data.clusters.columns))
+        self.head = HEADS[recipe.head](len(self.heads[0]))
         self.model = nn.ModuleList([self.network, self.head]).to(self.device)
 
     def fit(self, checkpoint: Path) -> None:
@@ -75,6 +77,7 @@ class Trainer:
         ).run()
 
     def slim(self, width: int) -> None:
+        self.model.eval()
         batches = self._batches(self.recipe.epochs)[: math.ceil(_SLIMMING_TOKENS / self.recipe.batch_tokens)]
         slim(self.network, width, (to_tensors([each.inputs for each in b], self.device) for b in batches))
 
@@ -90,7 +93,8 @@ class Trainer:
     def _fingerprint(self) -> str:
         digest = hashlib.sha256(
             self.recipe.model_dump_json(
-                exclude={"checkpoint_seconds", "recall_bias", "feed_forward", "screen"}
+                exclude={"checkpoint_seconds", "recall_bias", "screen"}
+                | (set() if self.recipe.narrow_first else {"feed_forward"})
             ).encode()
         )
         for note, _ in self.data.epoch(0):
@@ -99,7 +103,7 @@ class Trainer:
 
     def _batches(self, epoch: int) -> list[list[Example]]:
         random = np.random.default_rng([self.recipe.seed, epoch])
-        examples = make_examples(self.data.epoch(epoch), self.encoder, self.data.types, random)
+        examples = make_examples(self.data.epoch(epoch), self.encoder, self.heads, random)
         return make_batches(examples, self.recipe.batch_tokens, random)
 
     def _scores(self, sequences: Sequence[Inputs]) -> Tensor:
@@ -113,7 +117,9 @@ class Trainer:
             targets["heads"][..., None], 1
         )
         present = targets["attention_mask"].bool()
-        loss: Tensor = self.head(scores, targets["allowed"], present) / present.sum()
+        # Heads share their transitions, so each is scored as further rows of the batch.
+        scores, allowed = (torch.cat(each.chunk(len(self.heads), -1)) for each in (scores, targets["allowed"]))
+        loss: Tensor = self.head(scores, allowed, present.repeat(len(self.heads), 1)) / present.sum()
         return loss
 
     @torch.no_grad()
@@ -137,8 +143,10 @@ def train_tagger(recipe: Recipe, root: Path, out: Path) -> Manifest:
     checkpoint = out.with_name(f"{out.name}.checkpoint")
     data = TrainingData(recipe, root)
     trainer = Trainer(recipe, data)
+    if recipe.feed_forward and recipe.narrow_first:
+        trainer.slim(recipe.feed_forward)
     trainer.fit(checkpoint)
-    if recipe.feed_forward:
+    if recipe.feed_forward and not recipe.narrow_first:
         trainer.slim(recipe.feed_forward)
     manifest = Manifest(
         task=recipe.task,
