@@ -1,7 +1,7 @@
 """CSV and TSV files as people save them. Every cell stays text, so ids such as `NA` and `007` survive."""
 
 import csv
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -27,10 +27,11 @@ def read_table(
     *,
     aliases: Mapping[str, str] | None = None,
     needs_header: bool = True,
+    may_be_empty: Collection[str] = (),
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row's line, and its trimmed cells in the order of `required` and then `optional`.
 
-    Give the titles in lower case. A required cell is never empty; a missing optional one is.
+    Give the titles in lower case. A missing optional cell is empty; a required one only if it `may_be_empty`.
     The header is the first line with all the required titles, and it settles the separator. `aliases` gives
     other titles for a column. Without a header, where that is allowed, the columns stand in the order given.
     """
@@ -47,6 +48,7 @@ def read_table(
         if header.titles.count(title) > 1:
             raise fault(path, header.line, f"there are two columns named `{title}`")
     places = [header.titles.index(title) if title in header.titles else width for title in wanted]
+    filled = [n for n, title in enumerate(required) if title not in may_be_empty]
     for line, cells in _rows(path, chain(top[header.line :], lines), header):
         if len(cells) > width and "".join(cells[width:]).strip():
             limit = "a file without a header may have" if header.is_implied else "the header has"
@@ -54,9 +56,9 @@ def read_table(
             raise fault(path, line, f"{cause}; put a cell that holds {header.separator!r} in double quotes")
         cells += [""] * (width + 1 - len(cells))
         row = [cells[place].strip() for place in places]
-        if not all(row[: len(required)]):
+        if not all(map(row.__getitem__, filled)):
             if "".join(cells).strip():
-                raise fault(path, line, f"the `{wanted[row.index('')]}` is empty")
+                raise fault(path, line, f"the `{next(wanted[n] for n in filled if not row[n])}` is empty")
         # Files that were joined end to end repeat their header.
         elif aliases.get(first := row[0].lower(), first) != wanted[0] or (
             _titles(cells[:width], aliases) != header.titles

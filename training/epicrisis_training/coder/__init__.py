@@ -1,0 +1,1 @@
+"""Multi-label classifiers that give a note its codes."""
