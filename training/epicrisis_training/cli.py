@@ -1,4 +1,4 @@
-"""The `train`, `evaluate` and `export` commands. Each imports what it needs only when it runs."""
+"""The `train` and `export` commands. Each imports what it needs only when it runs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,18 +8,18 @@ from typing import Annotated
 import typer
 
 from epicrisis_shared.errors import ConfigurationError
+from epicrisis_training.evaluate_command import evaluate
 from epicrisis_training.index_command import Names, index
+from epicrisis_training.label_option import Labels, label_map
 
 app = typer.Typer()
 train = typer.Typer(help="Train a model and write it as a bundle.", no_args_is_help=True)
 app.add_typer(train, name="train")
 app.command()(index)
+app.command()(evaluate)
 
 Out = Annotated[Path, typer.Option(help="The bundle's folder.")]
-Labels = Annotated[
-    list[str] | None,
-    typer.Option("--label", help="FROM=TO renames a label; FROM may hold *, and TO may be O. Repeatable."),
-]
+Name = Annotated[str | None, typer.Option(help="What requests call it. Default: OUT's name.")]
 Config = Annotated[Path | None, typer.Option(help="A recipe in TOML.")]
 Encoder = Annotated[str | None, typer.Option(help="A Hub model's name or a local folder.")]
 Languages = Annotated[
@@ -52,7 +52,7 @@ def ner(
 
     overrides = {"languages": language, "task": task, "encoder": encoder, "epochs": epochs, "seed": seed}
     recipe, paths, root = Recipe.load(config, overrides), data or [], Path()
-    recipe.labels = _label_map(label, recipe.labels)
+    recipe.labels = label_map(label, recipe.labels)
     if recipe.train or recipe.vectors or (recipe.synthetic and recipe.synthetic.prose):
         root = _root(paths)
     else:
@@ -102,7 +102,7 @@ def kgc(
     ],
     out: Out,
     names: Annotated[Path | None, typer.Option(help="A table with the columns id, name and type.")] = None,
-    name: Annotated[str | None, typer.Option(help="What requests call it. Default: OUT's name.")] = None,
+    name: Name = None,
     config: Config = None,
     source: Annotated[Names, typer.Option(help="UMLS: keep this source vocabulary. Repeatable.")] = None,
     semantic_group: Annotated[Names, typer.Option(help="UMLS: keep this group. Repeatable.")] = None,
@@ -129,30 +129,44 @@ def kgc(
     typer.echo(f"{describe(train_graph(recipe, dataset, out))}\nWrote {out}.")
 
 
-@app.command()
-def evaluate(
-    model: Annotated[Path, typer.Option(help="A tagger's bundle, or a graph's.")],
-    data: Annotated[list[Path], typer.Option(help="A labelled corpus, or a file of triples. Repeatable.")],
-    label: Labels = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+@train.command()
+def coder(
+    data: Annotated[
+        list[Path], typer.Option(help="Coded notes: JSONL, a table, or a folder of texts. Repeatable.")
+    ],
+    out: Out,
+    dev: Annotated[
+        list[Path] | None, typer.Option(help="Notes to tune on. Repeatable. Default: a share of --data.")
+    ] = None,
+    titles: Annotated[Path | None, typer.Option(help="A table with the columns code, title, parent.")] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(help="linear (the default), transformer, clstm, slstm, x-transformer or ensemble."),
+    ] = None,
+    member: Annotated[Names, typer.Option(help="Of an ensemble: a kind, or a bundle. Give two.")] = None,
+    name: Name = None,
+    config: Config = None,
+    language: Languages = None,
+    encoder: Encoder = None,
+    epochs: int | None = None,
+    seed: int | None = None,
 ) -> None:
-    """Score a tagger per type, through the label map that it was trained with, or a graph per relation."""
-    from epicrisis_shared.bundle import Bundle
-    from epicrisis_shared.runner import RunnerSettings
-    from epicrisis_shared.tagging.tagger import Tagger
-    from epicrisis_training.corpora import read_corpus
-    from epicrisis_training.metrics import format_table, score_spans
+    """Train a classifier of codes. Run the same command again to resume after an interruption."""
+    from epicrisis_training.coder.dataset import Dataset
+    from epicrisis_training.coder.recipe import Recipe
+    from epicrisis_training.coder.scoring import CodingScores
+    from epicrisis_training.coder.train import train_coder
 
-    bundle = Bundle.open(model)
-    if bundle.manifest.task == "kgc":
-        from epicrisis_training.kgc.report import evaluate_files
-
-        typer.echo(evaluate_files(bundle, data, json))
-        return
-    labels = _label_map(label, bundle.manifest.recipe.get("labels", {}))
-    documents = [document.relabelled(labels).normalized() for path in data for document in read_corpus(path)]
-    scores = score_spans(documents, Tagger(bundle, RunnerSettings()).tag)
-    typer.echo(scores.model_dump_json() if json else format_table(scores))
+    overrides = {"model": model, "members": member, "name": name, "languages": language}
+    recipe = Recipe.load(config, overrides | {"encoder": encoder, "epochs": epochs, "seed": seed})
+    if member and recipe.model != "ensemble":
+        raise ConfigurationError("--member goes with --model ensemble.")
+    dataset = Dataset.read(recipe, data, dev or (), titles)
+    typer.echo(dataset.describe(), err=True)
+    with _train_extra():
+        manifest = train_coder(recipe, dataset, out)
+    scores = CodingScores(**manifest.scores["dev"]).describe()
+    typer.echo(f"Dev notes, at the threshold {manifest.settings['threshold']:.3f}:\n{scores}\nWrote {out}.")
 
 
 @app.command()
@@ -173,7 +187,7 @@ def export(
         return
     with _train_extra():
         from epicrisis_training.ner.convert import convert_classifier
-    manifest = convert_classifier(model, out, task, language, _label_map(label, {}))
+    manifest = convert_classifier(model, out, task, language, label_map(label, {}))
     typer.echo(f"Wrote {out}, which tags {', '.join(manifest.labels)}. Scores: {manifest.scores}")
 
 
@@ -183,14 +197,6 @@ def _root(paths: list[Path]) -> Path:
             "The recipe lists its files, so give one --data: the folder that holds them."
         )
     return paths[0]
-
-
-def _label_map(options: list[str] | None, fallback: dict[str, str]) -> dict[str, str]:
-    pairs = [option.partition("=") for option in options or ()]
-    if not all(all(pair) for pair in pairs):
-        raise ConfigurationError("--label takes FROM=TO, as in --label PER=NAME.")
-    given = {source: target for source, _, target in pairs}
-    return given | {source: target for source, target in fallback.items() if source not in given}
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """What every kind of model answers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -25,7 +25,7 @@ class Clue(NamedTuple):
 class Classification:
     scores: Floats
     """A probability for each of the manifest's labels."""
-    clues: Callable[[int], Iterable[Clue]] = field(repr=False)
+    clues: Callable[[int], Sequence[Clue]] = field(repr=False)
 
     def evidence(self, label: int) -> list[tuple[int, int]]:
         """The few spans that most support a label, strongest first. They are whole words, and disjoint."""

@@ -3,7 +3,10 @@
 import json
 
 from epicrisis_coding.classifiers.classification import Classification, Model
+from epicrisis_coding.classifiers.clustered import ClusteredModel
+from epicrisis_coding.classifiers.ensemble import EnsembleModel, member_bundles
 from epicrisis_coding.classifiers.linear import LinearModel
+from epicrisis_coding.classifiers.windowed import WindowedModel
 from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.errors import BundleError
 from epicrisis_shared.runner import RunnerSettings
@@ -34,5 +37,12 @@ class Classifier:
 def _open_model(bundle: Bundle, settings: RunnerSettings) -> Model:
     match kind := bundle.manifest.settings.get("model"):
         case "linear":
-            return LinearModel(bundle, settings)
+            return LinearModel(bundle)
+        case "transformer" | "clstm" | "slstm":
+            return WindowedModel(bundle, settings)
+        case "x-transformer":
+            return ClusteredModel(bundle, settings)
+        case "ensemble":
+            first, second = (_open_model(member, settings) for member in member_bundles(bundle))
+            return EnsembleModel(first, second, bundle.manifest.settings["weight"])
     raise BundleError(f"{bundle.folder} holds a kind of coder that this release cannot run: {kind}.")

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from epicrisis_coding.classifiers.classification import Classification, Clue
 from epicrisis_coding.classifiers.terms import find_terms
 from epicrisis_shared.bundle import Bundle
-from epicrisis_shared.runner import RunnerSettings, open_graph
+from epicrisis_shared.runner import open_graph
 
 GRAPH, ARRAYS = "linear.onnx", "linear.npz"
 
@@ -14,7 +14,7 @@ GRAPH, ARRAYS = "linear.onnx", "linear.npz"
 class LinearModel:
     device = "cpu"
 
-    def __init__(self, bundle: Bundle, settings: RunnerSettings) -> None:
+    def __init__(self, bundle: Bundle) -> None:
         self._session = open_graph(bundle, GRAPH)
         with np.load(bundle.file(ARRAYS)) as arrays:
             self._hashes, self._biases = arrays["hashes"], arrays["biases"]

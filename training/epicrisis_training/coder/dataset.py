@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from random import Random
 from typing import Self
 
@@ -13,10 +14,13 @@ from scipy import sparse
 
 from epicrisis_shared.bundle import DataCredit
 from epicrisis_shared.errors import DataError
+from epicrisis_shared.files import fault
 from epicrisis_shared.language import guess_language
 from epicrisis_shared.text import normalize
-from epicrisis_training.coder.notes import CodedNote
+from epicrisis_training.coder.notes import CodedNote, read_all
+from epicrisis_training.coder.recipe import Recipe
 from epicrisis_training.coder.titles import CodeTable
+from epicrisis_training.recipe import Source
 
 # Guesses are sometimes wrong, so a few notes do not make a language.
 _LEAST_LANGUAGE_SHARE = 0.1
@@ -41,7 +45,7 @@ class Dataset:
         """Normalises the texts, and does not learn from a dev note or its translation."""
         train, dev = ([n._replace(text=normalize(n.text).text) for n in part] for part in (train, dev))
         held = {key for note in dev for key in (note.text, _case(note))}
-        train = [note for note in train if note.text not in held and _case(note) not in held]
+        train = [note for note in train if note.text.strip() and held.isdisjoint((note.text, _case(note)))]
         if not (labels := sorted({code for note in train for code in note.codes})):
             raise DataError("No notes with codes are left to train on, once the dev notes are taken out.")
         if dev and {code for note in dev for code in note.codes}.isdisjoint(labels):
@@ -49,6 +53,19 @@ class Dataset:
                 "The dev notes share no code with the training notes. Give more, or other, notes."
             )
         return cls(train, dev, labels, (table or CodeTable()).around(labels), credits)
+
+    @classmethod
+    def read(cls, recipe: Recipe, data: Sequence[Path], dev: Sequence[Path], titles: Path | None) -> Self:
+        """Without `dev`, a share of the notes is held out."""
+        notes, held = (read_all(paths, recipe.keep_case) for paths in (data, dev))
+        table = CodeTable.read(titles, recipe.keep_case) if titles else None
+        credits = [Source(path=path).credit for path in data]
+        dataset = cls.build(notes, held or hold_out(notes, recipe.dev_share, recipe.seed), table, credits)
+        if titles and not dataset.table.titles and not dataset.table.parents:
+            raise fault(
+                titles, None, "it has none of the notes' codes; they must be spelt alike, dots included"
+            )
+        return dataset
 
     @cached_property
     def with_titles(self) -> list[CodedNote]:
@@ -67,8 +84,10 @@ class Dataset:
         common = {code for code, count in guesses.items() if count >= _LEAST_LANGUAGE_SHARE * guesses.total()}
         return sorted(common | {note.language for note in self.train if note.language})
 
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256(repr(self.table).encode())
+    def fingerprint(self, recipe: Recipe) -> str:
+        """Of all that decides the weights."""
+        described = recipe.model_dump_json(exclude={"checkpoint_seconds", "name", "languages"})
+        digest = hashlib.sha256(f"{described}{self.table}".encode())
         for note in self.train:
             digest.update(repr(note).encode())
         return digest.hexdigest()

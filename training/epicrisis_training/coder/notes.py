@@ -55,6 +55,10 @@ def read_notes(path: Path, keep_case: bool = False) -> list[CodedNote]:
     return [note._replace(codes=tuple(sorted(codes))) for note, codes in merged.items()]
 
 
+def read_all(paths: Iterable[Path], keep_case: bool = False) -> list[CodedNote]:
+    return [note for path in paths for note in read_notes(path, keep_case)]
+
+
 def spell(code: str, keep_case: bool) -> str:
     return code.strip() if keep_case else code.strip().upper()
 

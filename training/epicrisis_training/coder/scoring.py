@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -15,13 +14,8 @@ DEPTH = 100
 """How many of a note's ranked codes count."""
 
 
-class RankedCode(NamedTuple):
-    code: str
-    score: float
-    assigned: bool
-
-
 Ranking = Sequence[tuple[str, float, bool]]
+"""Codes, best first, each with its score and whether it is assigned."""
 
 
 class CodingScores(BaseModel):
@@ -34,11 +28,23 @@ class CodingScores(BaseModel):
     macro_f1: float
     """Over the codes that some note has, or is assigned."""
 
+    def describe(self) -> str:
+        return (
+            f"Notes     {self.notes:,}\nMAP       {self.map:.4f}\n"
+            f"Micro F1  {self.micro_f1:.4f} (precision {self.micro_precision:.4f}, "
+            f"recall {self.micro_recall:.4f})\nMacro F1  {self.macro_f1:.4f}"
+        )
 
-def rank(classification: Classification, labels: Sequence[str], threshold: float) -> list[RankedCode]:
+
+def rank(classification: Classification, labels: Sequence[str], threshold: float) -> Ranking:
     best = classification.best(DEPTH)
     pairs = zip(best, classification.scores[best].tolist(), strict=True)
-    return [RankedCode(labels[label], score, score >= threshold) for label, score in pairs]
+    return [(labels[label], score, score >= threshold) for label, score in pairs]
+
+
+def average_precision(ranked: Sequence[str], gold: set[str]) -> float:
+    places = [place for place, code in enumerate(ranked, 1) if code in gold]
+    return sum(n / place for n, place in enumerate(places, 1)) / len(gold)
 
 
 def score_rankings(notes: Sequence[CodedNote], rankings: Sequence[Ranking]) -> CodingScores:
@@ -47,8 +53,7 @@ def score_rankings(notes: Sequence[CodedNote], rankings: Sequence[Ranking]) -> C
     for note, ranking in zip(notes, rankings, strict=True):
         gold, top = set(note.codes), ranking[:DEPTH]
         if gold:
-            places = [place for place, (code, _, _) in enumerate(top, 1) if code in gold]
-            precisions.append(sum(n / place for n, place in enumerate(places, 1)) / len(gold))
+            precisions.append(average_precision([code for code, _, _ in top], gold))
         chosen = {code for code, _, is_assigned in top if is_assigned}
         right.update(chosen & gold)
         assigned.update(chosen)

@@ -1,9 +1,11 @@
 """From a recipe and coded notes to a bundle."""
 
 import json
+import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Protocol
 
 from epicrisis_coding.classifiers import Classifier
@@ -11,11 +13,20 @@ from epicrisis_coding.classifiers.classifier import CODES, TASK
 from epicrisis_shared.bundle import Bundle, DataCredit, Manifest, check_replaceable, seal, write_bundle
 from epicrisis_shared.runner import RunnerSettings
 from epicrisis_training.coder.dataset import Dataset
-from epicrisis_training.coder.linear import LinearCoder
 from epicrisis_training.coder.notes import CodedNote
 from epicrisis_training.coder.recipe import Recipe
 from epicrisis_training.coder.scoring import fit_threshold, rank, score_rankings
 from epicrisis_training.coder.titles import CodeTable
+
+# By name, since the linear kind is trained without importing torch.
+_CODERS = {
+    "linear": "linear:LinearCoder",
+    "transformer": "transformer:TransformerCoder",
+    "clstm": "lstm:LstmCoder",
+    "slstm": "lstm:LstmCoder",
+    "x-transformer": "clustered:ClusteredCoder",
+    "ensemble": "ensemble:EnsembleCoder",
+}
 
 
 class Coder(Protocol):
@@ -23,7 +34,8 @@ class Coder(Protocol):
 
     def __init__(self, recipe: Recipe, dataset: Dataset) -> None: ...
 
-    def fit(self, checkpoint: Path) -> None: ...
+    def fit(self, checkpoint: Path) -> None:
+        """`checkpoint` is a folder for what an interrupted run would need. It may not exist yet."""
 
     def export(self, draft: Bundle) -> None:
         """Writes the model's files, and adds to the manifest's settings what serving needs."""
@@ -32,9 +44,11 @@ class Coder(Protocol):
 def train_coder(recipe: Recipe, dataset: Dataset, out: Path) -> Manifest:
     """Goes on from the checkpoint beside `out`, if an earlier run left one."""
     check_replaceable(out)
+    if recipe.model == "clstm" and not dataset.table.titles:
+        recipe = recipe.model_copy(update={"model": "slstm"})
     out = out.resolve()
     checkpoint = out.with_name(f"{out.name}.checkpoint")
-    coder = LinearCoder(recipe, dataset)
+    coder: Coder = resolve_name(f"{__package__}.{_CODERS[recipe.model]}")(recipe, dataset)
     coder.fit(checkpoint)
     manifest = Manifest(
         task=TASK,
@@ -42,7 +56,7 @@ def train_coder(recipe: Recipe, dataset: Dataset, out: Path) -> Manifest:
         languages=recipe.languages or dataset.languages(),
         labels=dataset.labels,
         settings={"model": recipe.model, "threshold": 0.5},
-        recipe=recipe.model_dump(mode="json"),
+        recipe=recipe.record(),
         seed=recipe.seed,
         training_data=list(dataset.credits),
     )
@@ -52,7 +66,7 @@ def train_coder(recipe: Recipe, dataset: Dataset, out: Path) -> Manifest:
         if dataset.dev:
             seal(draft)
             _tune(draft, dataset.dev)
-    checkpoint.unlink(missing_ok=True)
+    shutil.rmtree(checkpoint, ignore_errors=True)
     return manifest
 
 
