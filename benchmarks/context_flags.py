@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from time import process_time
 
-from epicrisis_concepts.context import Flags, find_flags
+from epicrisis_shared.notes.context import Flags, find_flags
 from epicrisis_training.corpora import marked
 from epicrisis_training.documents import Document
 

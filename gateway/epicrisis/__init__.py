@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 from epicrisis_shared import errors
 from epicrisis_shared.errors import EpicrisisError
+from epicrisis_shared.schemas.codes import Code, CodesReply, CodesRequest
 from epicrisis_shared.schemas.common import ModelInfo, Problem
 from epicrisis_shared.schemas.concepts import (
     Concept,
     ConceptsReply,
     ConceptsRequest,
     LookupReply,
+    Mention,
+    MentionsReply,
     SearchReply,
     Suggestion,
     TermDetails,
@@ -28,6 +31,9 @@ from epicrisis_shared.schemas.kgc import (
 __all__ = [
     "Candidate",
     "Client",
+    "Code",
+    "CodesReply",
+    "CodesRequest",
     "CompleteReply",
     "Concept",
     "ConceptsReply",
@@ -39,6 +45,8 @@ __all__ = [
     "EpicrisisError",
     "GraphRelationsReply",
     "LookupReply",
+    "Mention",
+    "MentionsReply",
     "ModelInfo",
     "Pipeline",
     "Problem",

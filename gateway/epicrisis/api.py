@@ -6,18 +6,21 @@ from typing import Any, Literal, Self, TypedDict, Unpack
 from pydantic import BaseModel
 
 from epicrisis.routes import (
+    CODES,
     COMPLETE,
     CONCEPTS,
     DEIDENTIFY,
     LIST_RELATIONS,
     LOOKUP_CONCEPT,
+    MENTIONS,
     SCORE_TRIPLES,
     SEARCH_CONCEPTS,
     SEARCH_ENTITIES,
 )
 from epicrisis_shared.errors import InvalidRequestError
+from epicrisis_shared.schemas.codes import CodesReply, Setting
 from epicrisis_shared.schemas.common import ModelInfo, Problem, TextRequest
-from epicrisis_shared.schemas.concepts import Candidates, ConceptsReply, LookupReply, SearchReply
+from epicrisis_shared.schemas.concepts import Candidates, ConceptsReply, LookupReply, Mention, MentionsReply, SearchReply
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, Mode, Policy
 from epicrisis_shared.schemas.kgc import CompleteReply, EntitiesReply, GraphRelationsReply, ScoreReply, Triple
 from epicrisis_shared.service import Dispatcher, Route
@@ -52,6 +55,13 @@ class ConceptsOptions(TextOptions, TerminologyOptions, total=False):
 
 class SearchOptions(TerminologyOptions, total=False):
     top_k: int
+
+
+class CodesOptions(TextOptions, total=False):
+    system: str
+    setting: Setting
+    top_k: int | None
+    mentions: Sequence[Mention | Mapping[str, Any]] | None
 
 
 class GraphOptions(TypedDict, total=False):
@@ -99,6 +109,14 @@ class Api:
         """A reply or a problem for each document, in order. A document's own options win over `options`."""
         return self._batch(CONCEPTS, documents, options)
 
+    def mentions(self, text: str, **options: Unpack[TextOptions]) -> MentionsReply:
+        """Finds mentions without linking them, as `POST /concepts/mentions` does."""
+        return self._dispatcher.answer(MENTIONS, {"text": text, **options})
+
+    def mentions_batch(self, documents: Iterable[Document], **options: Unpack[TextOptions]) -> list[MentionsReply | Problem]:
+        """A reply or a problem for each document, in order. A document's own options win over `options`."""
+        return self._batch(MENTIONS, documents, options)
+
     def search_concepts(self, q: str, **options: Unpack[SearchOptions]) -> SearchReply:
         """Suggests concepts for a name, its start or an id, as `GET /concepts/search` does."""
         return self._dispatcher.answer(SEARCH_CONCEPTS, {"q": q, **options})
@@ -106,6 +124,14 @@ class Api:
     def lookup_concept(self, id: str, **options: Unpack[TerminologyOptions]) -> LookupReply:
         """The concept with this id in each terminology that has it. Raises `NotFoundError` if none has."""
         return self._dispatcher.answer(LOOKUP_CONCEPT, {"id": id, **options})
+
+    def codes(self, text: str, **options: Unpack[CodesOptions]) -> CodesReply:
+        """Ranks a note's codes, and marks those to assign. The options are those of `POST /codes`."""
+        return self._dispatcher.answer(CODES, {"text": text, **options})
+
+    def codes_batch(self, documents: Iterable[Document], **options: Unpack[CodesOptions]) -> list[CodesReply | Problem]:
+        """A reply or a problem for each document, in order. A document's own options win over `options`."""
+        return self._batch(CODES, documents, options)
 
     def complete(self, *, relation: str, **options: Unpack[CompleteOptions]) -> CompleteReply:
         """Predicts tails for a `head`, or heads for a `tail`, as `POST /kgc/complete` does."""

@@ -4,11 +4,14 @@ from typing import Any
 
 from epicrisis_shared.errors import NotFoundError
 from epicrisis_shared.schemas import kgc
+from epicrisis_shared.schemas.codes import CodesReply, CodesRequest
 from epicrisis_shared.schemas.concepts import (
     ConceptsReply,
     ConceptsRequest,
     LookupReply,
     LookupRequest,
+    MentionsReply,
+    MentionsRequest,
     SearchReply,
     SearchRequest,
 )
@@ -55,6 +58,16 @@ CONCEPTS = Route(
     },
 )
 
+MENTIONS = Route(
+    path="/concepts/mentions",
+    service="concepts",
+    method="mentions",
+    request=MentionsRequest,
+    reply=MentionsReply,
+    summary="Find the mentions in a note, without linking them",
+    examples={"In Spanish": {"text": "Adenocarcinoma de colon con anemia ferropénica.", "language": "es"}},
+)
+
 SEARCH_CONCEPTS = Route(
     path="/concepts/search",
     verb="GET",
@@ -76,6 +89,23 @@ LOOKUP_CONCEPT = Route(
     summary="Look up a concept by its id",
     examples={"A phenotype": {"id": "HP:0001250"}},
     raises=[NotFoundError],
+)
+
+CODES = Route(
+    path="/codes",
+    service="coding",
+    method="codes",
+    request=CodesRequest,
+    reply=CodesReply,
+    summary="Rank a note's codes, and mark those to assign",
+    examples={
+        "ICD-10-CM": {"text": "Hypertension with CKD stage 3a. No pneumonia. Her father had colon cancer."},
+        "Tumour morphology": {
+            "text": "Carcinoma ductal infiltrante de mama con metástasis óseas.",
+            "system": "icd-o-3",
+            "top_k": 5,
+        },
+    },
 )
 
 COMPLETE = Route(
@@ -140,8 +170,10 @@ LIST_RELATIONS = Route(
 ROUTES: list[Route[Any]] = [
     DEIDENTIFY,
     CONCEPTS,
+    MENTIONS,
     SEARCH_CONCEPTS,
     LOOKUP_CONCEPT,
+    CODES,
     COMPLETE,
     SCORE_TRIPLES,
     SEARCH_ENTITIES,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from epicrisis.composition import WithMentions
 from epicrisis.settings import Settings
 from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.errors import ConfigurationError
@@ -32,6 +33,12 @@ def _load_concept_finder(bundles: Sequence[Bundle], settings: Settings) -> Servi
     return ConceptFinder(bundles, settings)
 
 
+def _load_coder(bundles: Sequence[Bundle], settings: Settings) -> Service:
+    from epicrisis_coding.service import Coder
+
+    return Coder(bundles, settings)
+
+
 def _load_graph_completer(bundles: Sequence[Bundle], settings: Settings) -> Service:
     from epicrisis_kgc.service import GraphCompleter
 
@@ -40,7 +47,8 @@ def _load_graph_completer(bundles: Sequence[Bundle], settings: Settings) -> Serv
 
 SERVICES = {
     "deidentify": ServiceKind(("deidentify",), _load_deidentifier),
-    "concepts": ServiceKind(("concepts", "embedder", "terminology"), _load_concept_finder),
+    "concepts": ServiceKind(("concepts", "mentions", "embedder", "terminology"), _load_concept_finder),
+    "coding": ServiceKind(("coder", "code-system"), _load_coder),
     "kgc": ServiceKind(("kgc",), _load_graph_completer),
 }
 
@@ -59,12 +67,16 @@ def connect(
     """
     if only is not None and only not in SERVICES:
         raise ConfigurationError(f"There is no service {only!r}. The services are: {', '.join(SERVICES)}.")
-    urls = {name: settings.url_of(name) if relay else None for name in ([only] if only else SERVICES)}
+    needs_concepts = only == "coding" and relay
+    names = [only, *["concepts"] * needs_concepts] if only else list(SERVICES)
+    urls = {name: settings.url_of(name) if relay else None for name in names}
     bundles = assign_bundles(models, [name for name, url in urls.items() if not url])
     transports = {
         name: _remote(name, url, settings) if url else _local(name, bundles[name], settings, lazy)
         for name, url in urls.items()
     }
+    if {"coding", "concepts"} <= transports.keys():
+        transports["coding"] = WithMentions(transports["coding"], transports["concepts"])
     return Dispatcher(transports, settings)
 
 

@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Iterator
 from itertools import islice
 
-from epicrisis_concepts.note import Note
 from epicrisis_concepts.terminology import Sense, Terminology
+from epicrisis_shared.notes.note import Note
 from epicrisis_shared.schemas.concepts import Suggestion
 from epicrisis_shared.search.keys import key_of
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from epicrisis_concepts.note import Note, Phrase
-from epicrisis_concepts.vocabulary import CONJUNCTIONS, JOINTS
+from epicrisis_shared.notes.boundaries import CONJUNCTIONS, JOINTS
+from epicrisis_shared.notes.note import Note, Phrase
 
 _LONGEST_CONJUNCT, _MOST_CONJUNCTS = 3, 6
 

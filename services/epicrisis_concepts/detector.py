@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from epicrisis_concepts.note import Note
 from epicrisis_concepts.terminology import Terminology
 from epicrisis_shared.bundle import Bundle
+from epicrisis_shared.notes.note import Note
 from epicrisis_shared.runner import RunnerSettings
 from epicrisis_shared.tagging.tagger import Tagger
 
@@ -26,12 +26,12 @@ class Detection:
 class Detector:
     def __init__(self, bundle: Bundle, settings: RunnerSettings) -> None:
         self.manifest = bundle.manifest
-        self._tagger = Tagger(bundle, settings)
-        self.device = self._tagger.device
+        self.tagger = Tagger(bundle, settings)
+        self.device = self.tagger.device
         self.labels_for = cache(self._probe)
 
     def detect(self, note: Note) -> Detection:
-        reading = self._tagger.read(note.text)
+        reading = self.tagger.read(note.text)
         if not len(reading.ends):
             return Detection([], {label: [0.0] * len(note.keys) for label in self.manifest.labels})
         by_unit = reading.chances()
@@ -68,5 +68,5 @@ class Detector:
 
     def _labels_of(self, name: str) -> set[str]:
         """Most of the name must be tagged: "repair of hernia" holds a disease, and is not one."""
-        spans = self._tagger.tag(f"We studied {name}.")
+        spans = self.tagger.tag(f"We studied {name}.")
         return {span.type for span in spans if 2 * (span.end - span.start) > len(name)}

@@ -11,10 +11,10 @@ from random import Random
 import numpy as np
 from marisa_trie import Trie
 
-from epicrisis_concepts.abbreviations.lists import read_list
 from epicrisis_concepts.terminology import IDS, TYPES
 from epicrisis_shared.bundle import Manifest, write_bundle
 from epicrisis_shared.errors import DataError
+from epicrisis_shared.notes.abbreviations.lists import read_list
 from epicrisis_shared.search import embedder as embedding
 from epicrisis_shared.search.arrays import save_lists, save_texts
 from epicrisis_shared.search.index import save_index

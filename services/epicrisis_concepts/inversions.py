@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from epicrisis_concepts.note import Note, Phrase
 from epicrisis_concepts.vocabulary import COPULAS, ROMAN, SUBTYPES
+from epicrisis_shared.notes.note import Note, Phrase
 
 _LONGEST_DETAIL, _LONGEST_HEAD, _LONGEST_SUBJECT = 5, 8, 3
 

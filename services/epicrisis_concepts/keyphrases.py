@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 import numpy as np
 import stopwordsiso
 
-from epicrisis_concepts.note import Note
 from epicrisis_concepts.vocabulary import NOT_STOP_WORDS
+from epicrisis_shared.notes.note import Note
 from epicrisis_shared.pagerank import pagerank
 from epicrisis_shared.search.keys import word_key
 

@@ -9,9 +9,9 @@ from epicrisis_concepts.detector import Detection, Detector
 from epicrisis_concepts.inversions import with_subtype
 from epicrisis_concepts.keyphrases import find_keyphrases
 from epicrisis_concepts.matching import Match, Matcher
-from epicrisis_concepts.note import Note, Phrase
 from epicrisis_concepts.terminology import Terminology
 from epicrisis_concepts.vocabulary import QUALIFIERS
+from epicrisis_shared.notes.note import Note, Phrase
 from epicrisis_shared.schemas.concepts import ConceptsRequest
 
 # Keyphrases cost as much as the tagger, so a terminology's odd corners make do with exact matches.

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from epicrisis_concepts.coordination import conjuncts_beside
 from epicrisis_concepts.inversions import across_commas, predicates, with_subtype
-from epicrisis_concepts.note import Note, Phrase
 from epicrisis_concepts.similarity import rate
 from epicrisis_concepts.terminology import Sense, Terminology
-from epicrisis_concepts.vocabulary import ABOUT_GENES, GENERIC, JOINTS, SYMBOLS_THAT_ARE_WORDS
+from epicrisis_concepts.vocabulary import ABOUT_GENES, GENERIC, SYMBOLS_THAT_ARE_WORDS
+from epicrisis_shared.notes.boundaries import JOINTS
+from epicrisis_shared.notes.note import Note, Phrase
 from epicrisis_shared.schemas.concepts import Method
 from epicrisis_shared.search.index import Neighbour
 from epicrisis_shared.search.keys import key_of

@@ -6,43 +6,75 @@ from pathlib import Path
 from epicrisis_concepts.browsing import suggest
 from epicrisis_concepts.catalogue import DEFAULT_EMBEDDER, Catalogue
 from epicrisis_concepts.coherence import settle
-from epicrisis_concepts.context import Flags, find_flags, is_heading
 from epicrisis_concepts.detector import Detector
 from epicrisis_concepts.linking import find_matches
-from epicrisis_concepts.note import Note
 from epicrisis_shared.bundle import Bundle, Manifest
 from epicrisis_shared.cache import CacheSettings
-from epicrisis_shared.errors import ConfigurationError, NotFoundError
+from epicrisis_shared.errors import ConfigurationError, NotFoundError, UnsupportedLanguageError
 from epicrisis_shared.language import guess_language, primary_code
+from epicrisis_shared.notes.context import Flags, find_flags, is_heading
+from epicrisis_shared.notes.note import Note
 from epicrisis_shared.schemas.concepts import (
     Concept,
     ConceptsReply,
     ConceptsRequest,
     LookupReply,
     LookupRequest,
+    Mention,
+    MentionsReply,
+    MentionsRequest,
     SearchReply,
     SearchRequest,
     TermDetails,
 )
+from epicrisis_shared.tagging.tagger import Tagger
 from epicrisis_shared.text import NormalizedText, normalize, utf16_offsets
 
 DEFAULT_TAGGER = Path(__file__).parent / "bundle" / "tagger"
+DEFAULT_SPANISH_TAGGER = DEFAULT_TAGGER.with_name("tagger-es")
 _NO_FLAGS = dict.fromkeys(Flags._fields)
 
 
 class ConceptFinder:
-    """Safe to share between threads. `bundles` may hold a tagger, an embedder and any terminologies."""
+    """Safe to share between threads. `bundles` may hold taggers, an embedder and any terminologies."""
 
     def __init__(self, bundles: Sequence[Bundle] = (), settings: CacheSettings | None = None) -> None:
         settings = settings or CacheSettings()
         self._detector = Detector(_one(bundles, "concepts", DEFAULT_TAGGER), settings)
+        # The first tagger for a language answers. Those that only find mentions have no part in linking.
+        own = [bundle for bundle in bundles if bundle.manifest.task == "mentions"]
+        self._taggers = [
+            *(
+                (bundle.manifest, Tagger(bundle, settings))
+                for bundle in (*own, Bundle.open(DEFAULT_SPANISH_TAGGER))
+            ),
+            (self._detector.manifest, self._detector.tagger),
+        ]
         self._embedder = _one(bundles, "embedder", DEFAULT_EMBEDDER)
         given = [bundle for bundle in bundles if bundle.manifest.task == "terminology"]
         self._catalogue = Catalogue(given, self._embedder, settings)
         self.device = self._detector.device
 
     def manifests(self) -> list[Manifest]:
-        return [self._detector.manifest, self._embedder.manifest, *self._catalogue.manifests()]
+        taggers = [manifest for manifest, _ in reversed(self._taggers)]
+        return [*taggers, self._embedder.manifest, *self._catalogue.manifests()]
+
+    def mentions(self, request: MentionsRequest) -> MentionsReply:
+        plain = normalize(request.text)
+        language = primary_code(request.language) if request.language else guess_language(plain.text)
+        for manifest, tagger in self._taggers:
+            if language in manifest.languages:
+                offset = utf16_offsets(request.text) if request.offsets == "utf16" else int
+                mentions = [
+                    Mention(start=offset(start), end=offset(end), type=span.type, score=round(span.score, 4))
+                    for span in tagger.tag(plain.text)
+                    for start, end in [plain.to_original(span.start, span.end)]
+                ]
+                return MentionsReply(mentions=mentions, language=language, model=manifest.name)
+        served = sorted({language for manifest, _ in self._taggers for language in manifest.languages})
+        raise UnsupportedLanguageError(
+            f"No tagger covers the note's language. These are served: {', '.join(served)}."
+        )
 
     def concepts(self, request: ConceptsRequest) -> ConceptsReply:
         plain = normalize(request.text)

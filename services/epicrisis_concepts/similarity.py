@@ -4,8 +4,8 @@ import re
 
 from rapidfuzz.distance import OSA
 
-from epicrisis_concepts.abbreviations.glossary import glossary
 from epicrisis_concepts.vocabulary import BODY_PARTS, GENERIC, LIGHT, OPPOSITES, QUALIFIERS, ROMAN
+from epicrisis_shared.notes.abbreviations.glossary import glossary
 from epicrisis_shared.schemas.concepts import Method
 from epicrisis_shared.search.index import Neighbour
 

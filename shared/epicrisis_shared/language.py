@@ -65,6 +65,14 @@ def guess_language(text: str, among: Sequence[str] = ()) -> str:
     return max(among or scores, key=scores.__getitem__)
 
 
+def language_of(text: str, given: str | None, expected: Sequence[str]) -> str:
+    """As given, or else as guessed. A note without evidence is in the first of the `expected`."""
+    if given:
+        return primary_code(given)
+    guess = guess_language(text)
+    return guess_language(text, [*expected, guess]) if guess == "en" and guess not in expected else guess
+
+
 def _sample(text: str) -> str:
     """Stretches from across the note, whose top may be all names and numbers, less the words they cut."""
     if len(text) <= _WINDOWS * _WINDOW:

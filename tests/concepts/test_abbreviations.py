@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from epicrisis_concepts.abbreviations import Abbreviation, find_abbreviations
-from epicrisis_concepts.abbreviations.definitions import LONGEST_LONG_FORM
-from epicrisis_concepts.abbreviations.lists import LANGUAGES, read_list
+from epicrisis_shared.notes.abbreviations import Abbreviation, find_abbreviations
+from epicrisis_shared.notes.abbreviations.definitions import LONGEST_LONG_FORM
+from epicrisis_shared.notes.abbreviations.lists import LANGUAGES, read_list
 from epicrisis_shared.text import normalize
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from epicrisis_concepts.context import Flags, find_flags
-from epicrisis_concepts.context.tokens import fold
+from epicrisis_shared.notes.context import Flags, find_flags
+from epicrisis_shared.notes.context.tokens import fold
 from epicrisis_training.corpora import marked
 
 LABELLED = Path(__file__).parents[2] / "benchmarks" / "context"

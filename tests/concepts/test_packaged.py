@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from epicrisis_concepts.sources.packaged import PACKAGED, package_version
-from epicrisis_concepts.sources.packaged.icd_phrases import plain_phrases
 from epicrisis_shared.errors import ConfigurationError, DataError
+from epicrisis_shared.terms.icd_phrases import plain_phrases
 from epicrisis_shared.terms.packages import package_file, read_pickle
 
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from epicrisis.cli.commands import concepts, deidentify, serve
+from epicrisis.cli.commands import codes, concepts, deidentify, serve
 from epicrisis.cli.graphs import complete
 from epicrisis_shared.errors import EpicrisisError
 from epicrisis_shared.problems import locate
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(deidentify)
 app.command()(concepts)
+app.command()(codes)
 app.command()(complete)
 app.add_typer(training)
 

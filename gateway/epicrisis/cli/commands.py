@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from epicrisis_shared.schemas.codes import ICD_10_CM, Setting
 from epicrisis_shared.schemas.concepts import Candidates
 from epicrisis_shared.schemas.deidentify import Mode, Policy
 
@@ -116,3 +117,24 @@ def concepts(
         "offsets": offsets,
     }
     run(Task.of(CONCEPTS, options, models or [], device), source, out, table)
+
+
+def codes(
+    source: Source = "-",
+    *,
+    out: Out = None,
+    table: Table = None,
+    system: Annotated[str, Option(help="icd-10-cm, icd-o-3, or the name of a coder given with --model.")] = ICD_10_CM,
+    setting: Annotated[Setting, Option(help="Uncertain diagnoses are assigned only for inpatient.")] = "outpatient",
+    top_k: Annotated[int | None, Option(help="The most codes to return. Default: 20, and any other assigned.")] = None,
+    language: Language = None,
+    offsets: Offsets = "codepoints",
+    models: Models = None,
+    device: Device = None,
+) -> None:
+    """Rank the codes of a note, or of a folder of notes, and write them as JSON."""
+    from epicrisis.cli.notes import Task, run
+    from epicrisis.routes import CODES
+
+    options = {"system": system, "setting": setting, "top_k": top_k, "language": language, "offsets": offsets}
+    run(Task.of(CODES, options, models or [], device), source, out, table)

@@ -16,13 +16,31 @@ Terminologies = Annotated[
 ]
 
 
-class ConceptsRequest(TextRequest):
+class MentionsRequest(TextRequest):
     # A language's name, taken for a language without cues, would silently turn the flags off.
     language: str | None = Field(
         None,
         pattern=r"^[A-Za-z]{2}([-_][A-Za-z0-9]{2,8}){0,3}$",
         description="An ISO 639-1 code such as `en`; `en-GB` works too.",
     )
+
+
+class Mention(Request):
+    start: int = Field(ge=0)
+    end: int = Field(gt=0)
+    type: str = Field(description="With the default taggers: `disease`, `chemical` or `morphology`.")
+    score: float = Field(1, ge=0, le=1)
+
+
+class MentionsReply(BaseModel):
+    mentions: list[Mention] = Field(
+        description="In the order of the text. Two of different types may overlap."
+    )
+    language: str = Field(description="As given, or else as guessed.")
+    model: str = Field(description="The name of the tagger's bundle.")
+
+
+class ConceptsRequest(MentionsRequest):
     terminologies: Terminologies = None
     threshold: float = Field(0.75, ge=0, le=1, description="The lowest `score` to return.")
     fast: bool = Field(False, description="Runs without the tagger: several times as fast, and finds less.")

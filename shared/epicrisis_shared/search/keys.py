@@ -17,6 +17,10 @@ def key_of(name: str) -> str:
     return "".join(map(word_key, _WORD.findall(name)))
 
 
+def word_keys(words: str) -> frozenset[str]:
+    return frozenset(map(word_key, words.split()))
+
+
 @lru_cache(maxsize=65_536)
 def word_key(word: str) -> str:
     """Without case, accents, possessive, plural or British spelling."""

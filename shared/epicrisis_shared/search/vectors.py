@@ -43,10 +43,15 @@ class VectorIndex:
         return np.asarray(1 - distances).clip(0, 1)
 
 
-def save_vectors(folder: Path, names: Sequence[str], embed: Callable[[Sequence[str]], Vectors]) -> None:
+def save_vectors(
+    folder: Path,
+    names: Sequence[str],
+    embed: Callable[[Sequence[str]], Vectors],
+    most_for_exact: int = _MOST_FOR_EXACT,
+) -> None:
     first = embed(names[:_NAMES_AT_ONCE])
     index: Any
-    if len(names) <= _MOST_FOR_EXACT:
+    if len(names) <= most_for_exact:
         index = faiss.index_factory(first.shape[1], "SQfp16", faiss.METRIC_INNER_PRODUCT)
     else:
         lists = 2 * math.isqrt(len(names))

@@ -53,7 +53,9 @@ class Tagging:
         scores = self._screened(encoded, self.screen) if self.screen else self._score(encoded)
         scores = scores[encoded.heads].reshape(-1, len(self._heads), len(self.transitions))
         scores[..., 0] -= self.recall_bias
-        found = (decode(encoded, scores[:, n], self.transitions, types) for n, types in enumerate(self._heads))
+        found = (
+            decode(encoded, scores[:, n], self.transitions, types) for n, types in enumerate(self._heads)
+        )
         return Reading(sorted(chain.from_iterable(found)), encoded.ends, scores)
 
     @property

@@ -40,6 +40,8 @@ def _learn_pieces(names: list[str], shape: Static) -> Tokenizer:
     def build(vocabulary: dict[str, int] | None) -> Tokenizer:
         tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token=_UNKNOWN))
         tokenizer.normalizer = normalizers.BertNormalizer()
+        if respell := [normalizers.Replace(Regex(old), new) for old, new in shape.respellings.items()]:
+            tokenizer.normalizer = normalizers.Sequence([tokenizer.normalizer, *respell])
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
         if endings := "|".join(map(re.escape, shape.endings.split())):
             split = pre_tokenizers.Split(Regex(rf"(?<=\w{{4}})(?:{endings})s?$"), "isolated")

@@ -10,6 +10,8 @@ class Static(Section):
     dimensions: PositiveInt = 256
     endings: str = ""
     """Parted by spaces. Each becomes a piece of its own, so that the forms of a word share their stem."""
+    respellings: dict[str, str] = {}
+    """Patterns and their replacements, in order, that give the cognates of two languages one spelling."""
 
 
 class Recipe(BaseRecipe):

@@ -1,7 +1,7 @@
 """Pairs of names that mean the same."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, zip_longest
 from pathlib import Path
 from random import Random
@@ -28,10 +28,10 @@ class _Concept(NamedTuple):
 
 
 class Synonyms:
-    def __init__(self, recipe: Recipe, root: Path) -> None:
+    def __init__(self, recipe: Recipe, root: Path, given: Sequence[Source] = ()) -> None:
         if not set(recipe.defaults) <= set(PACKAGED):
             raise ConfigurationError(f"The default terminologies are {', '.join(PACKAGED)}.")
-        packaged = [PACKAGED[name]() for name in recipe.defaults]
+        packaged = [*(PACKAGED[name]() for name in recipe.defaults), *given]
         files = [read_terminology(file.locate(root)) for file in recipe.terminologies]
         mentions = defaultdict(list)
         for corpus in recipe.mentions:

@@ -1,6 +1,7 @@
 """From a recipe to an embedder bundle."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -9,6 +10,7 @@ from sentence_transformers.util import batch_to_device
 from torch import Tensor
 
 from epicrisis_shared.bundle import Manifest, check_replaceable
+from epicrisis_shared.terms.entries import Source
 from epicrisis_training.embedder.export import export_embedder
 from epicrisis_training.embedder.models import load_model, make_static
 from epicrisis_training.embedder.recipe import Recipe
@@ -16,12 +18,12 @@ from epicrisis_training.embedder.synonyms import Pair, Synonyms
 from epicrisis_training.loop import Checkpoints, Loop, mixed_precision
 
 
-def train_embedder(recipe: Recipe, root: Path, out: Path) -> Manifest:
-    """Goes on from the checkpoint beside `out`, if an earlier run left one."""
+def train_embedder(recipe: Recipe, root: Path, out: Path, given: Sequence[Source] = ()) -> Manifest:
+    """Goes on from the checkpoint beside `out`, if an earlier run left one. It also learns from the `given`."""
     check_replaceable(out)
     out = out.resolve()
     torch.manual_seed(recipe.seed)
-    synonyms = Synonyms(recipe, root)
+    synonyms = Synonyms(recipe, root, given)
     model = load_model(recipe.encoder)
     if recipe.static:
         model = make_static(model, synonyms.names(), recipe.static)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from importlib.metadata import version
 
-from epicrisis_concepts.sources.packaged import drugs, hpo, icd, mesh
+from epicrisis_concepts.sources.packaged import drugs, hpo, mesh
+from epicrisis_shared.terms import icd
 from epicrisis_shared.terms.entries import Source
 
 __all__ = ["PACKAGED", "package_version"]

@@ -1,8 +1,8 @@
 """HPO's phenotypes, diseases and genes, without the synonyms that mean something else in a note."""
 
-from epicrisis_concepts.sources.packaged.patterns import EVERYDAY_SYNONYMS
 from epicrisis_shared.terms import hpo
 from epicrisis_shared.terms.entries import Source
+from epicrisis_shared.terms.patterns import EVERYDAY_SYNONYMS
 
 PACKAGE = hpo.PACKAGE
 

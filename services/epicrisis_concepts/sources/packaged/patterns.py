@@ -19,12 +19,6 @@ EVERYDAY_WORDS = frozenset(
     camila dids fargo generics hana ivor kendrick snares
     """.split()  # noqa: SIM905
 )
-# The same among the synonyms of HPO and ICD-10-CM.
-EVERYDAY_SYNONYMS = frozenset(
-    "arranging cutting death fit hanging illness jumping oncology ordering tearing worries".split()  # noqa: SIM905
-) | {"hearing aids"}
-# From chapter V on, a lone word is mostly an object or an activity.
-LONE_CIRCUMSTANCES = frozenset(["bereavement", "fall", "pregnancy", "unemployment"])
 # What sets a leaflet's title apart from its drug: a use, a dose form, or a biologic's suffix.
 DRUG_QUALIFIER = re.compile(
     r" \([^()]*\)$|-[a-z]{4}$"
@@ -44,28 +38,3 @@ DRUGBANK_IDS = {
     "testosterone": "DB00624",
     "verapamil": "DB00661",
 }
-
-# ICD-10-CM
-NOT_A_NAME = re.compile(
-    r"classifiable|\bconditions? (?:in|listed)\b|categor(?:y|ies)\b|\bcodes?\b"
-    r"|\b[A-Z]\d\d(?:\.|-[A-Z]\d\d)|:$",
-    re.IGNORECASE,
-)
-# Notes that make sense only under their code's title.
-FRAGMENTS = frozenset(
-    """
-    'growth' arrest astragalus atlas axis caffeine cocaine dyes ecstasy malleus marijuana pcp phencyclidine
-    screaming trachomatis
-    """.split()  # noqa: SIM905
-)
-MODIFIER = re.compile(r" ?\(([^()]*)\)")
-PLURAL_ENDINGS = ("s", "es", "e")
-BRACKET = re.compile(r" ?\[([^\[\]]*)\]| \(([A-Z][A-Z\d-]+)\)")
-ABBREVIATION = re.compile(r"\w*[A-Z]\w*[A-Z].*")
-BRACKETED_REMARK = re.compile(r"(?:any|with|without|except|including|in|of|for|due|as)\b")
-UNSPECIFIED = re.compile(
-    r",? NOS\b(?! or )|^[Uu]nspecified "
-    # A named site stays: "Abrasion, unspecified hip" is not any abrasion.
-    r"|, (?:unspecified(?: (?:site|organism|type|cause|side|severity|trimester|eye|ear))?"
-    r"|\w+ (?:unspecified|not specified))(?=,|$)"
-)

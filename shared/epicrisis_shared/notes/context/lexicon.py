@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
-from epicrisis_concepts.context.tokens import fold, split
+from epicrisis_shared.notes.context.tokens import fold, split
 
 LANGUAGES = ("en", "es")
 

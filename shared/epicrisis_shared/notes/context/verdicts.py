@@ -1,7 +1,7 @@
 """Cues that come after their mentions: "was ruled out", "in her father", "cough: none"."""
 
-from epicrisis_concepts.context.items import Items
-from epicrisis_concepts.context.lexicon import (
+from epicrisis_shared.notes.context.items import Items
+from epicrisis_shared.notes.context.lexicon import (
     AFFIRMED,
     FAMILY,
     HISTORICAL,

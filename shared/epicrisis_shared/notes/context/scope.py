@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from epicrisis_concepts.context.items import MENTION, Items, find_items
-from epicrisis_concepts.context.lexicon import (
+from epicrisis_shared.notes.context.items import MENTION, Items, find_items
+from epicrisis_shared.notes.context.lexicon import (
     AFFIRMED,
     FAMILY,
     HISTORICAL,
@@ -13,8 +13,8 @@ from epicrisis_concepts.context.lexicon import (
     Cue,
     Lexicon,
 )
-from epicrisis_concepts.context.tokens import Range
-from epicrisis_concepts.context.verdicts import list_start, overrule, verdict
+from epicrisis_shared.notes.context.tokens import Range
+from epicrisis_shared.notes.context.verdicts import list_start, overrule, verdict
 
 # The longest runs of words that are neither cue nor mention, which each kind of scope survives.
 _AHEAD = 10

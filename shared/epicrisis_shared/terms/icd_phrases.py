@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from epicrisis_concepts.sources.packaged import patterns
+from epicrisis_shared.terms import patterns
 from epicrisis_shared.terms.building import distinct
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from epicrisis_concepts.abbreviations.forms import singular
-from epicrisis_concepts.abbreviations.lists import WORD, read_list
-from epicrisis_concepts.abbreviations.long_forms import FUNCTION_WORDS, best_fit
+from epicrisis_shared.notes.abbreviations.forms import singular
+from epicrisis_shared.notes.abbreviations.lists import WORD, read_list
+from epicrisis_shared.notes.abbreviations.long_forms import FUNCTION_WORDS, best_fit
 
 LONGEST_LONG_FORM = 160
 _LONGEST_SHORT_FORM = 12

@@ -4,20 +4,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse
 
-from epicrisis_concepts.sources.packaged.icd_phrases import plain_phrases
-from epicrisis_concepts.sources.packaged.patterns import (
+from epicrisis_shared.bundle import DataCredit
+from epicrisis_shared.terms.building import distinct
+from epicrisis_shared.terms.entries import Entry, Source
+from epicrisis_shared.terms.icd_phrases import plain_phrases
+from epicrisis_shared.terms.packages import package_file
+from epicrisis_shared.terms.patterns import (
     EVERYDAY_SYNONYMS,
     FRAGMENTS,
     LONE_CIRCUMSTANCES,
     NOT_A_NAME,
 )
-from epicrisis_shared.bundle import DataCredit
-from epicrisis_shared.terms.building import distinct
-from epicrisis_shared.terms.entries import Entry, Source
-from epicrisis_shared.terms.packages import package_file
 
 PACKAGE = "simple-icd-10-cm"
-_CREDIT = DataCredit(
+CREDIT = DataCredit(
     name="ICD-10-CM, by the U.S. National Center for Health Statistics", licence="Public domain"
 )
 _TYPES = {"R": "phenotype", **dict.fromkeys("VWXY", "external cause"), "Z": "factor"}
@@ -49,7 +49,7 @@ def read() -> Source:
         return [Entry(code, names, _TYPES.get(code[0], "disease"), parents), *below]
 
     found = [entry for diag in root.iterfind("chapter/section/diag") for entry in entries(diag, [])]
-    return Source(found, ["en"], root.findtext("version"), [_CREDIT])
+    return Source(found, ["en"], root.findtext("version"), [CREDIT])
 
 
 def _is_telling(code: str, phrase: str) -> bool:

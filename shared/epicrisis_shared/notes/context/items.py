@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from epicrisis_concepts.context.lexicon import FAMILY, HISTORICAL, Cue, Found, Lexicon
-from epicrisis_concepts.context.tokens import Range, split
+from epicrisis_shared.notes.context.lexicon import FAMILY, HISTORICAL, Cue, Found, Lexicon
+from epicrisis_shared.notes.context.tokens import Range, split
 
 MENTION = Cue(role="mention")
 _EDGE = Cue(role="stop")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from epicrisis_concepts.abbreviations import Abbreviation, find_abbreviations
-from epicrisis_concepts.vocabulary import JOINTS, SHORTEST_WRAPPED_LINE, STOP_AFTER_LETTER
+from epicrisis_shared.notes.abbreviations import Abbreviation, find_abbreviations
+from epicrisis_shared.notes.boundaries import JOINTS, SHORTEST_WRAPPED_LINE, STOP_AFTER_LETTER
 from epicrisis_shared.search.keys import WORD, word_key
 
 # A name does not run across these, or "abdominal pain, chest tightness" would hold "Pain, Chest".

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from epicrisis_concepts.abbreviations.lists import WORD
+from epicrisis_shared.notes.abbreviations.lists import WORD
 
 
 def lengths_by_first_word(forms: Iterable[str]) -> dict[str, set[int]]:

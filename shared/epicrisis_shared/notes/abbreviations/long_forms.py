@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from epicrisis_concepts.abbreviations.lists import read_list
+from epicrisis_shared.notes.abbreviations.lists import read_list
 
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 _MOST_IDLE_WORDS = 2

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from epicrisis_concepts.context.lexicon import Lexicon
-from epicrisis_concepts.context.tokens import Range, split
-from epicrisis_concepts.vocabulary import SHORTEST_WRAPPED_LINE, STOP_AFTER_LETTER
+from epicrisis_shared.notes.boundaries import SHORTEST_WRAPPED_LINE, STOP_AFTER_LETTER
+from epicrisis_shared.notes.context.lexicon import Lexicon
+from epicrisis_shared.notes.context.tokens import Range, split
 
 # A line end, a colon, or a full stop. The text is folded, so digits are 0.
 _BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?=\s)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")

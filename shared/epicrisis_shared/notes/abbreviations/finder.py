@@ -6,9 +6,9 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from epicrisis_concepts.abbreviations.definitions import LONGEST_LONG_FORM, Definition, find_definitions
-from epicrisis_concepts.abbreviations.forms import candidates, lengths_by_first_word, singular
-from epicrisis_concepts.abbreviations.glossary import Glossary, glossary
+from epicrisis_shared.notes.abbreviations.definitions import LONGEST_LONG_FORM, Definition, find_definitions
+from epicrisis_shared.notes.abbreviations.forms import candidates, lengths_by_first_word, singular
+from epicrisis_shared.notes.abbreviations.glossary import Glossary, glossary
 
 _START = attrgetter("start")
 _STEM = 5

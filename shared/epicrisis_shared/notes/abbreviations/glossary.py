@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from epicrisis_concepts.abbreviations.forms import lengths_by_first_word, singular
-from epicrisis_concepts.abbreviations.lists import LANGUAGES, read_list
+from epicrisis_shared.notes.abbreviations.forms import lengths_by_first_word, singular
+from epicrisis_shared.notes.abbreviations.lists import LANGUAGES, read_list
 
 _AT = 40
 _NEAR = 100

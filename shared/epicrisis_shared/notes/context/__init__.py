@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from epicrisis_concepts.context.layout import statements
-from epicrisis_concepts.context.lexicon import LANGUAGES, Lexicon, load
-from epicrisis_concepts.context.scope import read
-from epicrisis_concepts.context.tokens import Range, fold, split
+from epicrisis_shared.notes.context.layout import statements
+from epicrisis_shared.notes.context.lexicon import LANGUAGES, Lexicon, load
+from epicrisis_shared.notes.context.scope import read
+from epicrisis_shared.notes.context.tokens import Range, fold, split
 
 __all__ = ["Flags", "find_flags", "is_heading"]
 

@@ -1,0 +1,118 @@
+"""The names of the codes: the tabular list's, and Epicrisis's own index. They are indexed into the cache."""
+
+import hashlib
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from epicrisis_coding.icd.tabular import Tabular
+from epicrisis_coding.phrases import PhraseTable, phrase_hash
+from epicrisis_shared.bundle import Bundle, Manifest, write_bundle
+from epicrisis_shared.cache import cached_bundle
+from epicrisis_shared.notes.note import Note
+from epicrisis_shared.search.arrays import Rows, save_texts
+from epicrisis_shared.search.embedder import Embedder, fingerprint
+from epicrisis_shared.search.index import NameIndex, save_index
+from epicrisis_shared.search.keys import key_of
+from epicrisis_shared.terms import icd
+
+INDEX = Path(__file__).with_name("index")
+_TABULAR, _HISTORIES, _PHRASES, _CODES = "tabular.json", "histories.json", "phrases.npz", "codes"
+# Raise it when names are read or indexed differently, so that a cached index is built again.
+_CACHE_VERSION = 1
+# The words around a mention settle these, and such names would crowd out the others.
+_VARIANT = re.compile(
+    r"\b(?:right|left|bilateral|(?:first|second|third) trimester|self-harm|assault|undetermined)\b", re.IGNORECASE
+)
+_SHORTHAND = re.compile(r"[A-Z].*[A-Z]|/")
+_HISTORY = re.compile(
+    r"(?:(?:personal |family )?history of|(?:antecedentes?|historia)(?: personal(?:es)?| familiar(?:es)?)? de) ", re.IGNORECASE
+)
+
+Histories = dict[str, dict[str, str]]
+"""For `personal` and `family`: by a disease's code, the code for a history of it."""
+
+
+class Name(NamedTuple):
+    code: str
+    text: str
+    language: str
+    is_official: bool
+
+
+def read_names() -> Iterator[Name]:
+    for entry in icd.read().entries:
+        yield from (Name(entry.id, text, "en", True) for text in entry.names)
+    for path in sorted(INDEX.glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            code, *lists = map(str.strip, line.split("|"))
+            for language, terms in zip(("en", "es"), lists, strict=True):
+                yield from (Name(code, text, language, False) for text in map(str.strip, terms.split(";")) if text)
+
+
+def is_searched(name: Name) -> bool:
+    """Whether phrases that are only like it lead to it. The deeper external causes are nearly all alike."""
+    is_odd_cause = "V" <= name.code < "Z" and "." in name.code
+    return not (name.is_official and (is_odd_cause or _VARIANT.search(name.text)))
+
+
+def split_histories(names: Sequence[Name]) -> tuple[Histories, list[Name]]:
+    """Takes out names such as "history of stroke". A note's cues tell a history better than its words do."""
+    named = {(key_of(name.text), name.language): name.code for name in names}
+    votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    others = []
+    for name in names:
+        match = _HISTORY.match(name.text)
+        if match and (code := named.get((key_of(name.text[match.end() :]), name.language))):
+            votes["family" if "famil" in match[0].lower() else "personal", code][name.code] += 1
+        else:
+            others.append(name)
+    histories: Histories = {"personal": {}, "family": {}}
+    for (kind, code), counts in votes.items():
+        histories[kind][code] = counts.most_common(1)[0][0]
+    return histories, others
+
+
+class Names:
+    def __init__(self, embedder: Embedder, cache: Path) -> None:
+        own = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(INDEX.glob("*.txt")))).hexdigest()[:16]
+        edition = f"{version(icd.PACKAGE)}-{own}-{fingerprint(embedder.bundle)}-{_CACHE_VERSION}"
+        bundle: Bundle = cached_bundle(cache, "icd-10-cm-coding", edition, lambda out: _write(embedder, out))
+        self.tabular = Tabular.load(bundle.file(_TABULAR))
+        self.histories: Histories = json.loads(bundle.file(_HISTORIES).read_bytes())
+        self.phrases = PhraseTable.load(bundle.file(_PHRASES))
+        """Its counts say whether a name is official, whether it is indexed, and whether it is an acronym."""
+        self.index, self._codes = NameIndex(bundle), Rows(bundle, _CODES)
+
+    def codes(self, row: int) -> list[str]:
+        return self._codes.text(row).split()
+
+
+def _write(embedder: Embedder, out: Path) -> Manifest:
+    phrases: dict[tuple[int, str], list[int]] = defaultdict(lambda: [0, 0, 1])
+    texts: dict[str, str] = {}
+    codes: dict[str, dict[str, None]] = defaultdict(dict)
+    histories, names = split_histories(list(read_names()))
+    for name in names:
+        key = key_of(name.text)
+        spellings = [[f"{word} " for word in key.split()]]
+        if not name.is_official and " " in name.text and _SHORTHAND.search(name.text):
+            spellings.append(Note(name.text, name.language).keys)  # A note's abbreviations are expanded.
+        is_acronym = " " not in name.text and not name.text[1:].islower()
+        for keys in spellings:
+            counts = phrases[phrase_hash(keys, name.language), name.code]
+            counts[not name.is_official], counts[2] = 1, counts[2] and is_acronym
+        if key and is_searched(name) and not is_acronym:
+            texts.setdefault(key, name.text)
+            codes[key][name.code] = None
+    manifest = Manifest(task="code-names", name="icd-10-cm", languages=["en", "es"], labels=[])
+    with write_bundle(out, manifest) as draft:
+        (draft.folder / _HISTORIES).write_text(json.dumps(histories), encoding="utf-8")
+        Tabular.read().save(draft.folder / _TABULAR)
+        PhraseTable.build(phrases).save(draft.folder / _PHRASES)
+        save_texts(draft.folder, _CODES, [" ".join(codes[key]) for key in save_index(draft.folder, texts, embedder)])
+    return manifest

@@ -1,0 +1,120 @@
+"""The learned ranker: one small network rates each candidate, and a second rates each code of the note."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from epicrisis_coding.candidates import Candidate, Features
+from epicrisis_coding.reading import Reading
+from epicrisis_shared.notes.context import Flags, find_flags, is_heading
+
+Floats = NDArray[np.float32]
+
+NETWORKS = ("candidate-ranker.npz", "code-ranker.npz")
+_LEAST_CHANCE, _LEAST_CHANCE_OF_FINDING = 0.002, 0.04
+NO_FLAGS = Flags(*[False] * len(Flags._fields))
+
+
+@dataclass(frozen=True)
+class Network:
+    names: list[str]
+    hidden: Floats
+    """Its last row is the bias, as is the last number of `output`."""
+    output: Floats
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as arrays:
+            return cls(arrays["names"].tolist(), arrays["hidden"], arrays["output"])
+
+    def save(self, path: Path) -> None:
+        np.savez(path, names=self.names, hidden=self.hidden, output=self.output)
+
+    def rate(self, candidates: Sequence[Candidate]) -> None:
+        for each, chance in zip(candidates, self.chances([each.features for each in candidates]), strict=True):
+            each.chance = chance
+
+    def chances(self, rows: Sequence[Features]) -> list[float]:
+        # `einsum` stays on this thread, where BLAS would start its own and take cores from other requests.
+        states = np.einsum("ij,jk->ik", tabulate(rows, self.names), self.hidden[:-1]) + self.hidden[-1]
+        logits = np.einsum("ij,j->i", states.clip(0), self.output[:-1]) + self.output[-1]
+        return list(np.exp(-np.logaddexp(0, -logits)).tolist())
+
+
+def tabulate(rows: Sequence[Features], names: Sequence[str]) -> Floats:
+    values = chain.from_iterable(map(row.get, names, repeat(0)) for row in rows)
+    return np.fromiter(values, np.float32, len(rows) * len(names)).reshape(len(rows), len(names))
+
+
+@dataclass(slots=True)
+class Finding:
+    """The best reading of some words."""
+
+    candidate: Candidate
+    flags: Flags = NO_FLAGS
+
+
+@dataclass(slots=True)
+class Ranked:
+    best: Candidate
+    finding: Finding | None
+    """That which holds its best candidate's words."""
+    features: Features
+    score: float = 0
+
+
+def choose_findings(candidates: Iterable[Candidate], reading: Reading) -> list[Finding]:
+    """The likeliest take their words first. A phrase in two parts may share one: "liver and bone metastases"."""
+    taken: set[int] = set()
+    findings = []
+    for each in sorted(candidates, key=lambda each: -each.chance):
+        if each.chance >= _LEAST_CHANCE_OF_FINDING and any(map(taken.isdisjoint, each.parts)):
+            taken.update(*each.parts)
+            findings.append(Finding(each))
+    note = reading.note
+    spans = sorted({note.span(each.candidate.parts[0]) for each in findings})
+    flags = dict(zip(spans, find_flags(note.text, spans, note.language) or (), strict=True))
+    for each in findings:
+        each.flags = flags[note.span(each.candidate.parts[0])]
+    return [each for each in findings if not is_heading(note.text, note.span(each.candidate.parts[0]), note.language)]
+
+
+def gather_codes(candidates: Iterable[Candidate], findings: Sequence[Finding]) -> dict[str, Ranked]:
+    """Sums up each code's candidates, and how they fare against the others."""
+    holders = {word: each for each in reversed(findings) for word in chain(*each.candidate.parts)}
+    by_code, chosen, by_category = defaultdict(list), defaultdict(list), defaultdict(list)
+    for candidate in sorted(candidates, key=lambda each: -each.chance):
+        if candidate.chance >= _LEAST_CHANCE:
+            by_code[candidate.code].append(candidate)
+    for finding in findings:
+        chosen[finding.candidate.code].append(finding)
+    for code, own in by_code.items():
+        by_category[code[:3]].append(own[0])
+    codes = {}
+    for code, own in by_code.items():
+        best = own[0]
+        holder = chosen[code][0] if chosen[code] else next(filter(None, map(holders.get, chain(*best.parts))), None)
+        rival = holder.candidate if holder and not chosen[code] else None
+        kin = next((each.chance for each in by_category[code[:3]] if each is not best), 0)
+        flags = [each.flags for each in chosen[code] or filter(None, [holder])]
+        features = best.features | {
+            "chance": best.chance,
+            "logit": math.log(best.chance / (1.001 - best.chance)),
+            "second_chance": own[1].chance if len(own) > 1 else 0,
+            "chances": math.log1p(sum(each.chance for each in own)),
+            "findings": math.log1p(len(chosen[code])),
+            "rival": rival.chance if rival else 0,
+            "rival_is_kin": bool(rival and rival.code[:3] == code[:3]),
+            "rival_is_longer": bool(rival and rival.features["words"] > best.features["words"]),
+            "kin": kin,
+            **{name: sum(values) / len(values) for name, *values in zip(Flags._fields, *flags, strict=True) if values},
+        }
+        codes[code] = Ranked(best, holder, features)
+    return codes

@@ -1,0 +1,1 @@
+"""Trains the built-in systems of `/codes`: their embedder, memories, classifiers and rankers."""
