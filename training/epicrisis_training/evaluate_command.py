@@ -20,7 +20,7 @@ def evaluate(
     label: Labels = None,
     submission: Annotated[
         Path | None,
-        typer.Option(help="A coder writes its rankings here, as CodiEsp and CANTEMIST take them."),
+        typer.Option(help="For a coder's rankings, as CodiEsp and CANTEMIST take them."),
     ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
 ) -> None:

@@ -1,6 +1,7 @@
 """The notes that a coder learns from and is tuned on."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -62,9 +63,7 @@ class Dataset:
         credits = [Source(path=path).credit for path in data]
         dataset = cls.build(notes, held or hold_out(notes, recipe.dev_share, recipe.seed), table, credits)
         if titles and not dataset.table.titles and not dataset.table.parents:
-            raise fault(
-                titles, None, "it has none of the notes' codes; they must be spelt alike, dots included"
-            )
+            raise fault(titles, None, "it has none of the notes' codes; spell them alike, dots included")
         return dataset
 
     @cached_property
@@ -102,9 +101,9 @@ class Dataset:
 
 def hold_out(notes: Sequence[CodedNote], share: float, seed: int) -> list[CodedNote]:
     """A share of the notes, each with its translations."""
-    cases = list(dict.fromkeys(map(_case, notes)))
-    held = set(Random(seed).sample(cases, max(1, round(share * len(cases)))))
-    return [note for note in notes if _case(note) in held]
+    cases = list(dict.fromkeys(note.id or note.text for note in notes))
+    held = set(Random(seed).sample(cases, math.ceil(share * len(cases))))
+    return [note for note in notes if (note.id or note.text) in held]
 
 
 def _case(note: CodedNote) -> Hashable:

@@ -18,7 +18,7 @@ class LstmCoder(NeuralCoder):
         """Of the encoder, only the word pieces' vectors are used."""
         titles = self._title_rows() if self.recipe.model == "clstm" else []
         embeddings = pretrained.get_input_embeddings().weight.detach()
-        network = AttentiveLstm(embeddings, titles, self.recipe.lstm.width, len(priors))
+        network = AttentiveLstm(embeddings, titles, self.recipe.lstm.width, len(priors), self.recipe.window)
         network.classifier.bias.copy_(priors)
         return network
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 from epicrisis_training.encoders import use_fused_attention
 
 _CLUES = 3
+_MEAN_GAIN = 8
 # Within the range of fp16.
 _MASKED = -1e4
 
@@ -106,11 +107,12 @@ class BiLstm(nn.Module):
 class AttentiveLstm(WindowNetwork):
     """CLSTM, or SLSTM if there are no titles. `titles` has, for each row, the tokens that it averages."""
 
-    # One word's part in a mean is so small that the classifier would take too long to grow to it.
-    _GAIN = 8
-
-    def __init__(self, embeddings: Tensor, titles: list[list[int]], width: int, labels: int) -> None:
+    def __init__(
+        self, embeddings: Tensor, titles: list[list[int]], width: int, labels: int, window: int
+    ) -> None:
         super().__init__()
+        # One word's part in a mean is so small that the classifier would take too long to grow to it.
+        self.gain = _MEAN_GAIN * (1 + len(titles) / window)
         self.encoder = nn.Embedding.from_pretrained(embeddings, freeze=False)  # type: ignore[no-untyped-call]
         self.note_lstm = BiLstm(embeddings.shape[1], width)
         self.titles: nn.Module = (
@@ -131,8 +133,7 @@ class AttentiveLstm(WindowNetwork):
         attention = (scores + _MASKED * (1 - present[:, None])).softmax(-1)
         # The mean of (states + attention @ states), as a weight for each state.
         weights = (present[:, None] + present[:, None] @ attention) / present.sum(1)[:, None, None]
-        gain = self._GAIN * (1 + rows / 128)
-        logits = self.classifier((weights @ states)[:, 0] * gain)
+        logits = self.classifier((weights @ states)[:, 0] * self.gain)
 
         def shares() -> Tensor:
             gains = (note @ self.classifier.weight.T * weights.mT[:, : note.shape[1]]).float().relu()
