@@ -1,33 +1,26 @@
 """The X-Transformer scheme: cluster the labels, match a note to clusters, and rank within them."""
 
-import math
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.cluster import BisectingKMeans
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from epicrisis_coding.classifiers.clustered import CLUSTERS
 from epicrisis_shared.bundle import Bundle
+from epicrisis_training.coder.clustering import cluster_labels
 from epicrisis_training.coder.dataset import Dataset
 from epicrisis_training.coder.linear import LinearCoder
 from epicrisis_training.coder.recipe import Recipe
 from epicrisis_training.coder.titles import CodeTable
 from epicrisis_training.coder.transformer import TransformerCoder
 
-_TERMS, _DIMENSIONS = 50_000, 128
-
 
 class ClusteredCoder:
     def __init__(self, recipe: Recipe, dataset: Dataset) -> None:
         self.recipe, self.dataset = recipe, dataset
         self.ranker = LinearCoder(recipe, dataset)
-        self.clusters = self._cluster()
+        self.clusters = cluster_labels(self.ranker.tf_idf, dataset, recipe)
         self.matcher = TransformerCoder(recipe, self._coded_by_cluster())
 
     def fit(self, checkpoint: Path) -> None:
@@ -45,23 +38,6 @@ class ClusteredCoder:
         np.save(draft.folder / CLUSTERS, self.clusters)
         self.ranker.export(draft)
         self.matcher.export(draft)
-
-    def _cluster(self) -> NDArray[np.int32]:
-        """A label is the sum of its notes' TF-IDF, drawn towards the other children of its parent."""
-        tf_idf, labels, seed = self.ranker.tf_idf, self.dataset.labels, self.recipe.seed
-        commonest = np.argsort(-np.bincount(tf_idf.indices), kind="stable")[:_TERMS]
-        notes, scales, _ = randomized_svd(
-            normalize(tf_idf[:, commonest]), _DIMENSIONS, n_iter=2, random_state=seed
-        )
-        vectors = normalize(self.ranker.targets.T @ (notes * scales))
-        _, families = np.unique([self.dataset.table.parents.get(c, c) for c in labels], return_inverse=True)
-        members = sparse.csr_array((np.ones(len(labels)), (families, np.arange(len(labels)))))
-        vectors = normalize(vectors + normalize(members @ vectors)[families])
-        # Labels that only ever come together are one point, which could not be split.
-        vectors += np.random.default_rng(seed).normal(0, 1e-3, vectors.shape)
-        count = math.ceil(len(labels) / self.recipe.clusters.size)
-        tree = BisectingKMeans(count, bisecting_strategy="largest_cluster", random_state=seed)
-        return np.unique(tree.fit_predict(vectors), return_inverse=True)[1].astype(np.int32)
 
     def _coded_by_cluster(self) -> Dataset:
         dataset = self.dataset

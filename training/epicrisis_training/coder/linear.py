@@ -6,6 +6,7 @@ and each regression tiny, and suits codes, which a few words decide.
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -71,7 +72,11 @@ class LinearCoder:
 
     def export(self, draft: Bundle) -> None:
         used, places = np.unique(self.terms, return_inverse=True)
-        arrays = {"terms": places.astype(np.int32), "weights": self.weights, "biases": self.biases}
+        arrays: dict[str, Any] = {
+            "terms": places.astype(np.int32),
+            "weights": self.weights,
+            "biases": self.biases,
+        }
         np.savez_compressed(draft.folder / ARRAYS, allow_pickle=False, hashes=self.hashes[used], **arrays)
         onnx.save(onnx.parser.parse_model(_GRAPH), draft.folder / GRAPH)
 

@@ -83,16 +83,14 @@ class BiLstm(nn.Module):
 
     def _as_operator(self, vectors: Tensor, mask: Tensor) -> Tensor:
         """ONNX's own LSTM, which takes the lengths. Tracing torch's would fix the graph to one shape."""
+        width = self.onward.hidden_size
 
         def both_ways(name: str) -> Tensor:
             stacked = torch.stack([lstm.get_parameter(name) for lstm in (self.onward, self.backward)])
-            enter, forget, cell, leave = stacked.chunk(4, 1)
-            return torch.cat([enter, leave, forget, cell], 1)
+            # ONNX has the output gate second, and torch has it last.
+            return torch.cat([stacked[:, gate * width : (gate + 1) * width] for gate in (0, 3, 1, 2)], 1)
 
-        width, biases = (
-            self.onward.hidden_size,
-            torch.cat([both_ways("bias_ih_l0"), both_ways("bias_hh_l0")], 1),
-        )
+        biases = torch.cat([both_ways("bias_ih_l0"), both_ways("bias_hh_l0")], 1)
         weights = both_ways("weight_ih_l0"), both_ways("weight_hh_l0"), biases
         states = torch.onnx.ops.symbolic(
             "LSTM",
@@ -136,7 +134,7 @@ class AttentiveLstm(WindowNetwork):
         logits = self.classifier((weights @ states)[:, 0] * self.gain)
 
         def shares() -> Tensor:
-            gains = (note @ self.classifier.weight.T * weights.mT[:, : note.shape[1]]).float().relu()
+            gains = torch.relu(note @ self.classifier.weight.T * weights.mT[:, : note.shape[1]]).float()
             return gains / (gains.sum(1, keepdim=True) + 1e-9)
 
         return Reading(kept.sum(1, keepdim=True).float().log().expand_as(logits), logits, shares)

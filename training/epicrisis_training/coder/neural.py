@@ -103,7 +103,7 @@ class NeuralCoder:
         parts = list(batched((window for windows in notes for window in windows), at_once, strict=False))
         # A long note's parts are computed again in the backward pass, so memory holds one at a time.
         read = self._read if len(parts) == 1 else partial(recomputed, self._read, use_reentrant=False)
-        by_note = torch.cat([read(part) for part in parts]).split(list(map(len, notes)))
+        by_note = torch.split(torch.cat([read(part) for part in parts]), list(map(len, notes)))
         return torch.stack([(each[:, 0].softmax(0) * each[:, 1]).sum(0) for each in by_note])
 
     def _read(self, windows: Sequence[Inputs]) -> Tensor:

@@ -48,7 +48,7 @@ class TransformerCoder(NeuralCoder):
         prefix, suffix = self.encoder.prefix, self.encoder.suffix
         alone = torch.tensor([[*prefix, piece, *suffix] for piece in pieces], device=self.device)
         states = torch.cat(
-            [network.states(ids, torch.ones_like(ids))[:, len(prefix)] for ids in alone.split(512)]
+            [network.states(ids, torch.ones_like(ids))[:, len(prefix)] for ids in torch.split(alone, 512)]
         )
         centre = states.mean(0)
         states = nn.functional.normalize(states - centre)
