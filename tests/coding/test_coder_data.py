@@ -38,7 +38,8 @@ def write(tmp_path):
         {"n.jsonl": "\ufeff" + "\r\n".join(json.dumps(note._asdict()) for note in NOTES)},
         {"n.csv": f"id,text,codes\na,{QUOTED},m10.9;007\nb,Asma,NA\nc,Well,\n"},
         {
-            "n.csv": f"\ufeffExport\r\nID;Note;Labels\r\na;{QUOTED};['M10.9', '007']\r\nb;Asma;NA\r\nc;Well;[]\r\n;;"
+            "n.csv": f"\ufeffExport\r\nID;Note;Labels\r\na;{QUOTED};['M10.9', '007']\r\n"
+            "b;Asma;NA\r\nc;Well;[]\r\n;;"
         },
         {"n.tsv": f"text\tcode\tid\n{QUOTED}\t007\ta\nAsma\tNA\tb\n{QUOTED}\tM10.9\ta\nWell\t\tc\n"},
         {"trainD.tsv": ROWS, **TEXTS},
