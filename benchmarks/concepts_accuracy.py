@@ -36,7 +36,7 @@ CDR = {
 
 # Stages that no option turns off.
 WITHOUT: dict[str, dict[str, Any]] = {
-    "abbreviations": {"epicrisis_concepts.note.find_abbreviations": lambda *_: []},
+    "abbreviations": {"epicrisis_shared.notes.note.find_abbreviations": lambda *_: []},
     "coordination": {"epicrisis_concepts.matching.conjuncts_beside": lambda *_: []},
     "inexact": {"epicrisis_concepts.matching.Matcher._best_options": lambda *_: []},
     "dense": {

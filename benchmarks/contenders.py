@@ -36,15 +36,17 @@ class Setup:
     terminologies: Sequence[str] = ()
     fast: bool = False
     cache: Path | None = None
+    system: str | None = None
 
     @property
     def options(self) -> dict[str, object]:
-        options = {"terminologies": self.terminologies, "fast": self.fast}
+        options = {"terminologies": self.terminologies, "fast": self.fast, "system": self.system}
         return {name: value for name, value in options.items() if value}
 
     @property
     def option_flags(self) -> list[str]:
-        return [f"--terminology={name}" for name in self.terminologies] + ["--fast"] * self.fast
+        flags = [f"--terminology={name}" for name in self.terminologies] + ["--fast"] * self.fast
+        return [*flags, f"--system={self.system}"] if self.system else flags
 
     @property
     def model_flags(self) -> list[str]:

@@ -2,6 +2,7 @@
 
     speed_worker.py presidio CORES
     speed_worker.py quickumls CORES RRF_FOLDER
+    speed_worker.py bert CORES MODEL
     speed_worker.py epicrisis CORES TASK OPTIONS_AS_JSON [BUNDLE]...
 
 It runs in that contender's own environment. For each line `[method, notes]` of JSON on standard input,
@@ -21,6 +22,7 @@ from tempfile import mkdtemp
 Methods = dict[str, Callable[[list[str]], object]]
 
 PRESIDIO_BATCH = 16
+BERT_WINDOW = 128
 
 
 def forbid_network(event: str, _: object) -> None:
@@ -80,6 +82,25 @@ def load_quickumls(rrf_folder: str) -> Methods:
     return {"shipped": shipped, "trimmed": trimmed}
 
 
+def load_bert(name: str) -> Methods:
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    torch.set_num_threads(1)  # A process for each core is faster than its threads.
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()
+
+    @torch.inference_mode()
+    def read(notes: list[str]) -> None:
+        for note in notes:
+            ids = torch.tensor(tokenizer(note, verbose=False)["input_ids"])
+            whole = len(ids) // BERT_WINDOW * BERT_WINDOW
+            for windows in (ids[:whole].reshape(-1, BERT_WINDOW), ids[None, whole:]):
+                if windows.numel():
+                    model(windows)
+
+    return {"batch": read}
+
+
 def load_epicrisis(task: str, options: str, *bundles: str) -> Methods:
     from epicrisis import Pipeline, Problem
 
@@ -97,6 +118,7 @@ def load_epicrisis(task: str, options: str, *bundles: str) -> Methods:
 LOADERS: dict[str, Callable[..., Methods]] = {
     "presidio": load_presidio,
     "quickumls": load_quickumls,
+    "bert": load_bert,
     "epicrisis": load_epicrisis,
 }
 

@@ -18,6 +18,7 @@ EPICRISIS = (sys.executable, "-m", "epicrisis")
 # The same command, but a service or its model fails on cue with an error that quotes the note.
 _FAULTY = """
 from epicrisis.cli import main
+from epicrisis_coding.service import Coder
 from epicrisis_concepts.service import ConceptFinder
 from epicrisis_deid.service import Deidentifier
 from epicrisis_shared.tagging.tagger import Tagger
@@ -36,6 +37,7 @@ fail_on("CRASH", RuntimeError, Deidentifier, "deidentify", lambda request: reque
 fail_on("CRASH", RuntimeError, ConceptFinder, "concepts", lambda request: request.text)
 fail_on("CRASH", RuntimeError, ConceptFinder, "search", lambda request: request.q)
 fail_on("CRASH", RuntimeError, ConceptFinder, "lookup", lambda request: request.id)
+fail_on("CRASH", RuntimeError, Coder, "codes", lambda request: request.text)
 fail_on("PANIC", Panic, ConceptFinder, "concepts", lambda request: request.text)
 fail_on("PANIC", Panic, Tagger, "tag", str)
 main()

@@ -20,7 +20,14 @@ from epicrisis.routes import (
 from epicrisis_shared.errors import InvalidRequestError
 from epicrisis_shared.schemas.codes import CodesReply, Setting
 from epicrisis_shared.schemas.common import ModelInfo, Problem, TextRequest
-from epicrisis_shared.schemas.concepts import Candidates, ConceptsReply, LookupReply, Mention, MentionsReply, SearchReply
+from epicrisis_shared.schemas.concepts import (
+    Candidates,
+    ConceptsReply,
+    LookupReply,
+    Mention,
+    MentionsReply,
+    SearchReply,
+)
 from epicrisis_shared.schemas.deidentify import DeidentifyReply, Mode, Policy
 from epicrisis_shared.schemas.kgc import CompleteReply, EntitiesReply, GraphRelationsReply, ScoreReply, Triple
 from epicrisis_shared.service import Dispatcher, Route
@@ -113,7 +120,9 @@ class Api:
         """Finds mentions without linking them, as `POST /concepts/mentions` does."""
         return self._dispatcher.answer(MENTIONS, {"text": text, **options})
 
-    def mentions_batch(self, documents: Iterable[Document], **options: Unpack[TextOptions]) -> list[MentionsReply | Problem]:
+    def mentions_batch(
+        self, documents: Iterable[Document], **options: Unpack[TextOptions]
+    ) -> list[MentionsReply | Problem]:
         """A reply or a problem for each document, in order. A document's own options win over `options`."""
         return self._batch(MENTIONS, documents, options)
 
@@ -129,7 +138,9 @@ class Api:
         """Ranks a note's codes, and marks those to assign. The options are those of `POST /codes`."""
         return self._dispatcher.answer(CODES, {"text": text, **options})
 
-    def codes_batch(self, documents: Iterable[Document], **options: Unpack[CodesOptions]) -> list[CodesReply | Problem]:
+    def codes_batch(
+        self, documents: Iterable[Document], **options: Unpack[CodesOptions]
+    ) -> list[CodesReply | Problem]:
         """A reply or a problem for each document, in order. A document's own options win over `options`."""
         return self._batch(CODES, documents, options)
 

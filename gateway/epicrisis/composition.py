@@ -26,13 +26,17 @@ class WithMentions:
             request = _with(request, self.concepts.call(MENTIONS, question))
         return self.coding.call(route, request)
 
-    def call_batch[Reply: BaseModel](self, route: Route[Reply], requests: Sequence[Request]) -> list[Reply | Problem]:
+    def call_batch[Reply: BaseModel](
+        self, route: Route[Reply], requests: Sequence[Request]
+    ) -> list[Reply | Problem]:
         questions = {place: question for place, each in enumerate(requests) if (question := _question(each))}
         found = self.concepts.call_batch(MENTIONS, list(questions.values())) if questions else []
         ready: list[Request | Problem] = list(requests)
         for place, answer in zip(questions, found, strict=True):
             ready[place] = answer if isinstance(answer, Problem) else _with(requests[place], answer)
-        answers = iter(self.coding.call_batch(route, [each for each in ready if not isinstance(each, Problem)]))
+        answers = iter(
+            self.coding.call_batch(route, [each for each in ready if not isinstance(each, Problem)])
+        )
         return [each if isinstance(each, Problem) else next(answers) for each in ready]
 
     def models(self) -> list[ModelInfo]:
@@ -49,7 +53,11 @@ def _question(request: Request) -> MentionsRequest | None:
     if not (served := BUILT_IN_LANGUAGES.get(request.system)):
         return None
     language = language_of("" if request.language else normalize(request.text).text, request.language, served)
-    return MentionsRequest(text=request.text, language=language, offsets=request.offsets) if language in served else None
+    return (
+        MentionsRequest(text=request.text, language=language, offsets=request.offsets)
+        if language in served
+        else None
+    )
 
 
 def _with(request: Request, found: MentionsReply) -> Request:

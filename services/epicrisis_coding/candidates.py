@@ -22,6 +22,11 @@ class Candidate:
     features: Features = field(default_factory=dict)
     chance: float = 0
 
+    @property
+    def is_name(self) -> bool:
+        """Whether its words are exactly a title, an inclusion term or a term of the index."""
+        return "is_official" in self.features
+
 
 @dataclass(frozen=True)
 class Queries:
@@ -97,7 +102,9 @@ class Pool:
     def remember_alike(self, queries: Queries, memory: Memory) -> None:
         found: list[dict[str, Features]] = [{} for _ in queries.keys]
         for place, code, likeness, count in memory.near(queries.vectors):
-            own = found[place].setdefault(code, {"example": likeness, "example_near": likeness**6, "examples": 0})
+            own = found[place].setdefault(
+                code, {"example": likeness, "example_near": likeness**6, "examples": 0}
+            )
             own["examples"] = math.log(math.exp(own["examples"]) + count * likeness**6)
         self.add_alike(queries, "example", found)
 
@@ -107,12 +114,15 @@ class Pool:
         longest = [[0] * len(self.reading.sentences) for _ in range(2)]
         most_labelled: dict[Parts, float] = {}
         for each in exact:
-            most_labelled[each.parts] = max(each.features.get("labelled", 0), most_labelled.get(each.parts, 0))
+            most_labelled[each.parts] = max(
+                each.features.get("labelled", 0), most_labelled.get(each.parts, 0)
+            )
             lengths, length = longest[len(each.parts) - 1], self._weight(each.parts)
             for word in chain(*each.parts):
                 lengths[word] = max(lengths[word], length)
         places = {
-            parts: self._describe(parts, longest) | {"has_exact": parts in most_labelled, "most_labelled": most_labelled.get(parts, 0)}
+            parts: self._describe(parts, longest)
+            | {"has_exact": parts in most_labelled, "most_labelled": most_labelled.get(parts, 0)}
             for parts in {each.parts for each in self}
         }
         codes = {code: describe(code) for code in {each.code for each in self}}

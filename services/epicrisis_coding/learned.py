@@ -1,4 +1,4 @@
-"""What the built-in systems share: from a note's candidates, through the ranker, to its findings and codes."""
+"""What the built-in systems share: from candidates, through the ranker, to findings and codes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -49,7 +49,9 @@ class LearnedSystem(ABC):
     def candidates(self, reading: Reading) -> list[Candidate]: ...
 
     @abstractmethod
-    def judge(self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting) -> list[Verdict]: ...
+    def judge(
+        self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting
+    ) -> list[Verdict]: ...
 
     @cached_property
     def _networks(self) -> list[Network]:

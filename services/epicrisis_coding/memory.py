@@ -33,12 +33,16 @@ class Memory:
     def __init__(self, bundle: Bundle) -> None:
         self.phrases, self._vectors = PhraseTable.load(bundle.file(_PHRASES)), VectorIndex(bundle)
         with np.load(bundle.file(_CODES)) as arrays:
-            self._examples = list(zip(arrays["examples"].astype(str).tolist(), arrays["counts"].tolist(), strict=True))
+            self._examples = list(
+                zip(arrays["examples"].astype(str).tolist(), arrays["counts"].tolist(), strict=True)
+            )
             self._notes = dict(zip(bundle.manifest.labels, arrays["notes"].tolist(), strict=True))
         # Coders pass over some conditions more than others, whatever their wording.
         self._seen, self._right = Counter[str](), Counter[str]()
         used = self.phrases.counts[:, 1] > 0
-        for code, row in zip(self.phrases.codes[used].astype(str).tolist(), self.phrases.counts[used].tolist(), strict=True):
+        for code, row in zip(
+            self.phrases.codes[used].astype(str).tolist(), self.phrases.counts[used].tolist(), strict=True
+        ):
             counts = Counts._make(row)
             for group in (code, code[:3], code[0]):
                 self._seen[group] += counts.seen

@@ -9,15 +9,15 @@ from itertools import chain
 import numpy as np
 
 from epicrisis_coding.candidates import Candidate, Features, Pool, Queries
+from epicrisis_coding.classifiers import Classifier
 from epicrisis_coding.learned import LearnedSystem
 from epicrisis_coding.ranker import Finding, Ranked
 from epicrisis_coding.reading import Reading
 from epicrisis_coding.verdicts import Ledger, Verdict, objection
-from epicrisis_coding.classifiers import Classifier
 from epicrisis_shared.bundle import Bundle
-from epicrisis_shared.search.embedder import Embedder
 from epicrisis_shared.pagerank import pagerank
 from epicrisis_shared.schemas.codes import Setting
+from epicrisis_shared.search.embedder import Embedder
 
 CODE = re.compile(r"(\d{4})/(\d)(\d?)(/H|)")
 THRESHOLD = 0.3
@@ -36,7 +36,9 @@ class IcdO3(LearnedSystem):
     mention_type = "morphology"
     release = "3.1"
 
-    def __init__(self, bundle: Bundle, classifier: Classifier, embedder: Embedder, titles: Mapping[str, str]) -> None:
+    def __init__(
+        self, bundle: Bundle, classifier: Classifier, embedder: Embedder, titles: Mapping[str, str]
+    ) -> None:
         super().__init__(bundle, classifier, embedder)
         self._titles = titles
 
@@ -54,8 +56,10 @@ class IcdO3(LearnedSystem):
             _add_coherence(list(pool))
         return pool.finish(lambda code: self._memory.describe(code) | _describe(code))
 
-    def judge(self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting) -> list[Verdict]:
-        ledger = Ledger(reading, codes, setting)
+    def judge(
+        self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting
+    ) -> list[Verdict]:
+        ledger = Ledger(reading, codes)
         mentions = defaultdict(list)
         for finding in findings:
             parts, code = finding.candidate.parts, finding.candidate.code
@@ -70,7 +74,7 @@ class IcdO3(LearnedSystem):
         return ledger.verdicts()
 
     def _compose(self, pool: Pool, queries: Queries) -> None:
-        """Puts a mention's likely histologies together with its likely endings, which no example need share."""
+        """Joins a mention's likely histologies to its likely endings, which no example need share."""
         by_parts = defaultdict(list)
         for each in pool:
             by_parts[each.parts].append(each)
@@ -84,13 +88,17 @@ class IcdO3(LearnedSystem):
                 *sorted(likeness, key=lambda each: -likeness[each])[:_HISTOLOGIES],
                 max(filter(str.isdigit, labels), key=chances.__getitem__),
             }
-            behaviours, grades, details = ([label for label in labels if label.startswith(part)] for part in "bgd")
+            behaviours, grades, details = (
+                [label for label in labels if label.startswith(part)] for part in "bgd"
+            )
             endings = sorted(
                 ((b, g, d) for b in behaviours for g in grades for d in details),
                 key=lambda ending: -math.prod(map(chances.__getitem__, ending)),
             )[:_ENDINGS]
             composed = [
-                f"{histology}/{''.join(label.partition(' ')[2] for label in ending)}" for histology in sorted(histologies) for ending in endings
+                f"{histology}/{''.join(label.partition(' ')[2] for label in ending)}"
+                for histology in sorted(histologies)
+                for ending in endings
             ]
             for code in dict.fromkeys([*(each.code for each in known), *composed]):
                 rated = [chances[part] for part in parts_of(code)]
@@ -99,20 +107,23 @@ class IcdO3(LearnedSystem):
                     "ending": math.prod(rated[1:]),
                     "whole": math.sqrt(math.prod(rated)),
                     "histology_likeness": likeness.get(code[:4], 0) ** 4,
-                    "histology_closeness": (1 + likeness.get(code[:4], 0) - max(likeness.values(), default=0)) ** 8,
+                    "histology_closeness": (1 + likeness.get(code[:4], 0) - max(likeness.values(), default=0))
+                    ** 8,
                 }
                 for parts in places:
                     pool.add(parts, code, features)
 
 
 def _add_coherence(candidates: Sequence[Candidate]) -> None:
-    """A report is mostly about one tumour. PageRank joins its mentions through the histologies that they share."""
+    """A report is mostly about one tumour. PageRank joins its mentions through their histologies."""
     links = [((each.parts, each.code[:4]), (each.code[:4], each.code[:3])) for each in candidates]
     edges = list(dict.fromkeys(chain.from_iterable(links)))
     nodes = {node: number for number, node in enumerate(dict.fromkeys(chain.from_iterable(edges)))}
     restart = np.zeros(len(nodes))
     for each in candidates:
-        restart[nodes[each.code[:4]]] += each.features.get("example_near", 0) * each.features.get("example_rank", 0) + 1e-6
+        restart[nodes[each.code[:4]]] += (
+            each.features.get("example_near", 0) * each.features.get("example_rank", 0) + 1e-6
+        )
     ranks = pagerank([(nodes[a], nodes[b]) for a, b in edges], restart)
     best: dict[object, float] = defaultdict(float)
     for each in candidates:
@@ -123,4 +134,9 @@ def _add_coherence(candidates: Sequence[Candidate]) -> None:
 
 def _describe(code: str) -> Features:
     _, behaviour, grade, detail = CODE.findall(code)[0]
-    return {f"behaviour_{behaviour}": 1, "has_grade": bool(grade), "has_detail": bool(detail), "is_general": code.startswith("800")}
+    return {
+        f"behaviour_{behaviour}": 1,
+        "has_grade": bool(grade),
+        "has_detail": bool(detail),
+        "is_general": code.startswith("800"),
+    }

@@ -68,5 +68,7 @@ class PhraseTable:
         places = np.flatnonzero(self.hashes.take(firsts, mode="clip") == hashes)
         lasts = self.hashes.searchsorted(hashes[places], "right")
         for place, first, last in zip(places.tolist(), firsts[places].tolist(), lasts.tolist(), strict=True):
-            for code, counts in zip(self.codes[first:last].tolist(), self.counts[first:last].tolist(), strict=True):
+            for code, counts in zip(
+                self.codes[first:last].tolist(), self.counts[first:last].tolist(), strict=True
+            ):
                 yield place, code.decode(), counts

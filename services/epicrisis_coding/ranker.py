@@ -19,7 +19,7 @@ Floats = NDArray[np.float32]
 
 NETWORKS = ("candidate-ranker.npz", "code-ranker.npz")
 _LEAST_CHANCE, _LEAST_CHANCE_OF_FINDING = 0.002, 0.04
-NO_FLAGS = Flags(*[False] * len(Flags._fields))
+_WORTH_OF_NAME, _WORTH_OF_LENGTH = 1.6, 3.5
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,9 @@ class Network:
         np.savez(path, names=self.names, hidden=self.hidden, output=self.output)
 
     def rate(self, candidates: Sequence[Candidate]) -> None:
-        for each, chance in zip(candidates, self.chances([each.features for each in candidates]), strict=True):
+        for each, chance in zip(
+            candidates, self.chances([each.features for each in candidates]), strict=True
+        ):
             each.chance = chance
 
     def chances(self, rows: Sequence[Features]) -> list[float]:
@@ -58,32 +60,48 @@ class Finding:
     """The best reading of some words."""
 
     candidate: Candidate
-    flags: Flags = NO_FLAGS
+    flags: Flags
 
 
 @dataclass(slots=True)
 class Ranked:
     best: Candidate
-    finding: Finding | None
-    """That which holds its best candidate's words."""
+    rival: Candidate | None
+    """That which took its words, if it has no finding of its own."""
     features: Features
     score: float = 0
 
 
 def choose_findings(candidates: Iterable[Candidate], reading: Reading) -> list[Finding]:
-    """The likeliest take their words first. A phrase in two parts may share one: "liver and bone metastases"."""
+    """The best take their words first. A phrase in two parts may share one: "liver and bone metastases"."""
     taken: set[int] = set()
-    findings = []
-    for each in sorted(candidates, key=lambda each: -each.chance):
-        if each.chance >= _LEAST_CHANCE_OF_FINDING and any(map(taken.isdisjoint, each.parts)):
+    chosen = []
+    for each in sorted(
+        (each for each in candidates if each.chance >= _LEAST_CHANCE_OF_FINDING), key=_merit, reverse=True
+    ):
+        if any(map(taken.isdisjoint, each.parts)):
             taken.update(*each.parts)
-            findings.append(Finding(each))
+            chosen.append(each)
     note = reading.note
-    spans = sorted({note.span(each.candidate.parts[0]) for each in findings})
+    spans = reading.spans([words for each in chosen for words in each.parts])
     flags = dict(zip(spans, find_flags(note.text, spans, note.language) or (), strict=True))
-    for each in findings:
-        each.flags = flags[note.span(each.candidate.parts[0])]
-    return [each for each in findings if not is_heading(note.text, note.span(each.candidate.parts[0]), note.language)]
+    return [
+        Finding(
+            each, Flags._make(map(any, zip(*map(flags.__getitem__, reading.spans(each.parts)), strict=True)))
+        )
+        for each in chosen
+        if not is_heading(note.text, note.span(each.parts[0]), note.language)
+    ]
+
+
+def _merit(candidate: Candidate) -> float:
+    """In "chronic hepatitis C", hepatitis C is likely too, but the longer name is the better reading."""
+    if not candidate.is_name:
+        return candidate.chance
+    words = math.expm1(candidate.features["words"])
+    return float(
+        candidate.chance * words**_WORTH_OF_LENGTH * (_WORTH_OF_NAME if len(candidate.parts) == 1 else 1)
+    )
 
 
 def gather_codes(candidates: Iterable[Candidate], findings: Sequence[Finding]) -> dict[str, Ranked]:
@@ -93,14 +111,18 @@ def gather_codes(candidates: Iterable[Candidate], findings: Sequence[Finding]) -
     for candidate in sorted(candidates, key=lambda each: -each.chance):
         if candidate.chance >= _LEAST_CHANCE:
             by_code[candidate.code].append(candidate)
-    for finding in findings:
+    for finding in sorted(findings, key=lambda each: -each.candidate.chance):
         chosen[finding.candidate.code].append(finding)
     for code, own in by_code.items():
         by_category[code[:3]].append(own[0])
     codes = {}
     for code, own in by_code.items():
         best = own[0]
-        holder = chosen[code][0] if chosen[code] else next(filter(None, map(holders.get, chain(*best.parts))), None)
+        holder = (
+            chosen[code][0]
+            if chosen[code]
+            else next(filter(None, map(holders.get, chain(*best.parts))), None)
+        )
         rival = holder.candidate if holder and not chosen[code] else None
         kin = next((each.chance for each in by_category[code[:3]] if each is not best), 0)
         flags = [each.flags for each in chosen[code] or filter(None, [holder])]
@@ -114,7 +136,11 @@ def gather_codes(candidates: Iterable[Candidate], findings: Sequence[Finding]) -
             "rival_is_kin": bool(rival and rival.code[:3] == code[:3]),
             "rival_is_longer": bool(rival and rival.features["words"] > best.features["words"]),
             "kin": kin,
-            **{name: sum(values) / len(values) for name, *values in zip(Flags._fields, *flags, strict=True) if values},
+            **{
+                name: sum(values) / len(values)
+                for name, *values in zip(Flags._fields, *flags, strict=True)
+                if values
+            },
         }
-        codes[code] = Ranked(best, holder, features)
+        codes[code] = Ranked(best, rival, features)
     return codes

@@ -1,5 +1,6 @@
 """A note as coding sees it: its words, its mentions, and the stretches that could name a code."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -8,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epicrisis_coding.phrases import Hashes, language_hash, phrase_hash, word_hash
-from epicrisis_shared.notes.boundaries import JOINTS
+from epicrisis_shared.notes.boundaries import JOINTS, stop_keys
 from epicrisis_shared.notes.note import Note, Phrase
+from epicrisis_shared.search.keys import word_keys
 from epicrisis_shared.spans import Span
 
 Ints = NDArray[np.int64]
@@ -17,7 +19,8 @@ Parts = tuple[range, ...]
 """The words of a phrase: one run of them, or two with a gap between."""
 
 _LONGEST_PHRASE, _LONGEST_SECOND_PART, _WIDEST_GAP = 12, 3, 10
-_LONGEST_MENTION, _LONGEST_EXTENSION = 24, 4
+_LONGEST_MENTION, _LONGEST_EXTENSION, _LEADING_WORDS = 24, 4, 2
+DENIALS = word_keys("no not without denies negative sin ni niega")
 _SENTENCE_ENDS = frozenset(".;!?\n|•")
 
 
@@ -31,7 +34,7 @@ class Stretches:
 
     def parts(self, place: int) -> Parts:
         edges = self.edges[place].tolist()
-        return tuple(map(range, edges[::2], edges[1::2]))
+        return tuple(map(range, edges[::2], edges[1::2], strict=True))
 
 
 class Reading:
@@ -42,12 +45,15 @@ class Reading:
         self._totals = np.cumulative_sum(hashes, include_initial=True)
         self.is_weighty: list[bool] = (hashes > 0).tolist()
         self._weighty = np.flatnonzero(hashes)
+        self._is_number = np.array([key[0].isdigit() for key in note.keys], bool)
 
         ends = [form[0] in _SENTENCE_ENDS for form in note.forms]
         breaks = [not (form[0].isalnum() or form == ",") for form in note.forms]
         line_starts = [word > 0 and note.ends_item(word - 1) for word in range(len(ends))]
-        self._sentences, self._clauses = (np.cumsum(np.logical_or(each, line_starts)) for each in (ends, breaks))
-        self.sentences: list[int] = self._sentences.tolist()
+        sentences, self._clauses = (np.cumsum(np.logical_or(each, line_starts)) for each in (ends, breaks))
+        self.sentences: list[int] = sentences.tolist()
+        # The two parts of a phrase do not lie on either side of a denial.
+        self._claims = sentences + np.cumsum([key in DENIALS for key in note.keys], dtype=np.int64)
 
         found = ((note.words_in(span.start, span.end)[:_LONGEST_MENTION], span.score) for span in mentions)
         self.mentions = {words: score for words, score in found if words}
@@ -71,19 +77,29 @@ class Reading:
         stops = starts + np.tile(lengths, 2 * len(own))
         own = np.repeat(own[:, 0], 2 * len(gaps), axis=0)
         kept = self._is_run(starts, stops)
-        kept[kept] = self._sentences[starts[kept]] == self._sentences[own[kept, 0]]
+        kept[kept] = (self._claims[starts[kept]] == self._claims[own[kept, 0]]) & ~self._is_number[
+            starts[kept]
+        ]
         starts, stops, own = starts[kept], stops[kept], own[kept]
         hashes = self._hash(starts, stops) + self._hash(own[:, 0], own[:, 1]) + self._salt
         return Stretches(hashes, np.column_stack([own, starts, stops]))
 
     def extended(self, words: range) -> range:
         """With the few words after it that may say more: "cyst" in the left kidney."""
-        keys, stop = self.note.keys, words.stop
+        keys, stop, stops = self.note.keys, words.stop, stop_keys(self.language)
         for word in range(words.stop, min(words.stop + _LONGEST_EXTENSION, len(keys))):
-            if self._clauses[word] != self._clauses[word - 1] or keys[word] in JOINTS or self.mention_at[word]:
+            is_stop = keys[word] in JOINTS or (
+                self.is_weighty[word] and (keys[word] in stops or self._is_number[word])
+            )
+            if is_stop or self._clauses[word] != self._clauses[word - 1] or self.mention_at[word]:
                 break
             stop = word + 1 if self.is_weighty[word] else stop
         return range(words.start, stop)
+
+    def opens_sentence(self, word: int) -> bool:
+        """With at most a word or two before it, such as "new" or "right"."""
+        first = bisect_left(self.sentences, self.sentences[word])
+        return sum(map(self.note.is_word, range(max(first, word - _LONGEST_PHRASE), word))) <= _LEADING_WORDS
 
     def may_mention(self, parts: Parts) -> bool:
         return all(self.note.may_mention(Phrase(words, words)) for words in parts)

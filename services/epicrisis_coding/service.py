@@ -37,19 +37,26 @@ DEFAULT_BUNDLES = Path(__file__).parent / "bundle"
 class Coder:
     """Safe to share between threads. `bundles` are coders that a site trained."""
 
-    def __init__(self, bundles: Sequence[Bundle] = (), settings: CodingSettings | None = None, built_in: Path = DEFAULT_BUNDLES) -> None:
+    def __init__(
+        self,
+        bundles: Sequence[Bundle] = (),
+        settings: CodingSettings | None = None,
+        built_in: Path = DEFAULT_BUNDLES,
+    ) -> None:
         self._settings = settings = settings or CodingSettings()
         classifiers = [Classifier(bundle, settings) for bundle in bundles]
         self._sites = {each.manifest.name: SiteSystem(each) for each in classifiers}
         if len(self._sites) < len(bundles) or not BUILT_IN_LANGUAGES.keys().isdisjoint(self._sites):
             raise ConfigurationError(
-                f"Two code systems have the same name; {ICD_10_CM} and {ICD_O_3} are built in. Train one with another --name."
+                f"Two code systems have the same name; {ICD_10_CM} and {ICD_O_3} are built in. "
+                "Train one with another --name."
             )
         self.device = next((each.device for each in classifiers if each.device != "cpu"), "cpu")
         self._titles = read_morphology_titles(settings.icd_o_titles) if settings.icd_o_titles else {}
         self._embedder = Bundle.open(built_in / EMBEDDER)
         self._bundles = {
-            name: (Bundle.open(built_in / name), Bundle.open(built_in / (name + CLASSIFIER_SUFFIX))) for name in BUILT_IN_LANGUAGES
+            name: (Bundle.open(built_in / name), Bundle.open(built_in / (name + CLASSIFIER_SUFFIX)))
+            for name in BUILT_IN_LANGUAGES
         }
         self._loading, self._load = Lock(), cache(self._load_system)
 
@@ -64,7 +71,10 @@ class Coder:
         offset = utf16_offsets(request.text) if request.offsets == "utf16" else int
         system: LearnedSystem | SiteSystem
         if site := self._sites.get(request.system):
-            system, verdicts = site, site.code(plain.text, language, request.setting, request.top_k or DEFAULT_TOP_K)
+            system, verdicts = (
+                site,
+                site.code(plain.text, language, request.setting, request.top_k or DEFAULT_TOP_K),
+            )
         else:
             with self._loading:
                 system = self._load(request.system)
@@ -88,29 +98,50 @@ class Coder:
             for place, each in enumerate(verdicts)
             if place < count or (each.assigned and request.top_k is None)
         ]
-        return CodesReply(codes=codes, system=request.system, release=system.release, language=language, model=system.manifest.name)
+        return CodesReply(
+            codes=codes,
+            system=request.system,
+            release=system.release,
+            language=language,
+            model=system.manifest.name,
+        )
 
     def _language(self, request: CodesRequest, text: str) -> str:
-        served = BUILT_IN_LANGUAGES | {name: tuple(each.manifest.languages) for name, each in self._sites.items()}
+        served = BUILT_IN_LANGUAGES | {
+            name: tuple(each.manifest.languages) for name, each in self._sites.items()
+        }
         listing = "; ".join(f"{name} ({', '.join(languages)})" for name, languages in served.items())
         if request.system not in served:
             raise InvalidRequestError(f"system: It is not served. These are: {listing}.")
         language = language_of(text, request.language, served[request.system])
         if language not in served[request.system]:
             hint = "" if request.language else " The language was guessed; if wrongly, send `language`."
-            raise UnsupportedLanguageError(f"The system does not cover the note's language. These are served: {listing}.{hint}")
+            raise UnsupportedLanguageError(
+                f"The system does not cover the note's language. These are served: {listing}.{hint}"
+            )
         return language
 
     def _load_system(self, name: str) -> LearnedSystem:
         memory, classifier = self._bundles[name]
-        parts = memory, Classifier(classifier, self._settings), (embedder := Embedder(self._embedder, self._settings))
-        return IcdO3(*parts, self._titles) if name == ICD_O_3 else Icd10Cm(*parts, Names(embedder, self._settings.cache_dir))
+        parts = (
+            memory,
+            Classifier(classifier, self._settings),
+            (embedder := Embedder(self._embedder, self._settings)),
+        )
+        return (
+            IcdO3(*parts, self._titles)
+            if name == ICD_O_3
+            else Icd10Cm(*parts, Names(embedder, self._settings.cache_dir))
+        )
 
 
 def _mentions(request: CodesRequest, plain: NormalizedText, offset: Callable[[int], int]) -> list[Span]:
     """With offsets in the normalised text."""
     if request.mentions is None:
-        raise InvalidRequestError("mentions: The coding service runs alone here, so send those of /concepts/mentions, or call the gateway.")
+        raise InvalidRequestError(
+            "mentions: The coding service runs alone here. "
+            "Send those of /concepts/mentions, or call the gateway."
+        )
     places = range(len(request.text) + 1)
     spans = []
     for number, mention in enumerate(request.mentions):

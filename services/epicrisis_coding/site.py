@@ -10,7 +10,11 @@ from epicrisis_shared.schemas.codes import Reason, Setting
 
 class SiteSystem:
     def __init__(self, classifier: Classifier) -> None:
-        self._classifier, self.manifest, self.release = classifier, classifier.manifest, classifier.manifest.name
+        self._classifier, self.manifest, self.release = (
+            classifier,
+            classifier.manifest,
+            classifier.manifest.name,
+        )
         self._parents = set(classifier.parents.values())
 
     def title(self, code: str) -> str | None:
@@ -24,7 +28,9 @@ class SiteSystem:
         found = self._classifier.classify(text)
         passing = int((found.scores >= self._classifier.threshold).sum())
         verdicts = [
-            Verdict(self.manifest.labels[label], float(found.scores[label]), "low_score", found.evidence(label))
+            Verdict(
+                self.manifest.labels[label], float(found.scores[label]), "low_score", found.evidence(label)
+            )
             for label in found.best(max(count, passing))
         ]
         for verdict in verdicts[:passing]:

@@ -13,9 +13,16 @@ _ALIASES = {
 
 
 def read_morphology_titles(path: Path) -> dict[str, str]:
-    """Of a code's several titles, the first counts. Rows without a code, such as headings, are passed over."""
+    """Of a code's several titles, the first counts. Rows without a code, such as headings, are skipped."""
     titles: dict[str, str] = {}
-    for _, (code, title, _) in read_table(path, ["code", "title"], ["short title"], aliases=_ALIASES, needs_header=False, may_be_empty=["code", "title"]):
+    for _, (code, title, _) in read_table(
+        path,
+        ["code", "title"],
+        ["short title"],
+        aliases=_ALIASES,
+        needs_header=False,
+        may_be_empty=["code", "title"],
+    ):
         if CODE.fullmatch(code := code.upper()) and title:
             titles.setdefault(code, title)
     if not titles:

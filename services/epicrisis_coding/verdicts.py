@@ -39,21 +39,21 @@ def objection(flags: Flags, setting: Setting) -> Reason | None:
 class Ledger:
     """The verdicts on one note. Each ranked code starts unassigned, until a finding says more of it."""
 
-    def __init__(self, reading: Reading, codes: Mapping[str, Ranked], setting: Setting) -> None:
+    def __init__(self, reading: Reading, codes: Mapping[str, Ranked]) -> None:
         self._verdicts: dict[str, Verdict] = {}
         self._entered: set[str] = set()
         for code, ranked in codes.items():
-            holder = ranked.finding
-            rival = holder.candidate.code if holder and holder.candidate.code != code else None
-            reason = objection(holder.flags, setting) if holder else None
-            verdict = Verdict(code, ranked.score, reason or "low_score", reading.spans(ranked.best.parts))
-            self._verdicts[code] = replace(verdict, reason="other_reading", see=rival) if rival and not reason else verdict
+            rival = ranked.rival.code if ranked.rival else None
+            evidence = reading.spans(ranked.best.parts)
+            self._verdicts[code] = Verdict(
+                code, ranked.score, "other_reading" if rival else "low_score", evidence, rival
+            )
 
     def __getitem__(self, code: str) -> Verdict:
         return self._verdicts[code]
 
     def enter(self, verdict: Verdict) -> None:
-        """One affirmed mention assigns a code, whatever the others say. Only those of its kind are evidence."""
+        """One affirmed mention assigns a code, and the denied ones are then no evidence."""
         known = self._verdicts.get(code := verdict.code)
         if known is None or code not in self._entered or verdict.assigned > known.assigned:
             score = max(verdict.score, known.score if known else 0)

@@ -1,22 +1,19 @@
 """Candidates that need no training: the phrases made of a note's most central words, by TextRank."""
 
-from functools import cache
 from itertools import groupby, pairwise
 
 import numpy as np
-import stopwordsiso
 
-from epicrisis_concepts.vocabulary import NOT_STOP_WORDS
+from epicrisis_shared.notes.boundaries import stop_keys
 from epicrisis_shared.notes.note import Note
 from epicrisis_shared.pagerank import pagerank
-from epicrisis_shared.search.keys import word_key
 
 _LONGEST = 4
 _SHARE_KEPT, _FEWEST_KEPT = 0.5, 40
 
 
 def find_keyphrases(note: Note) -> list[range]:
-    stop, keys = _stop_keys(note.language), note.keys
+    stop, keys = stop_keys(note.language), note.keys
     content = [word for word, key in enumerate(keys) if key[0].isalpha() and key not in stop]
     nodes: dict[str, int] = {}
     node_of = {word: nodes.setdefault(keys[word], len(nodes)) for word in content}
@@ -41,8 +38,3 @@ def find_keyphrases(note: Note) -> list[range]:
         }
         phrases += sorted(cuts, key=lambda cut: (cut.start, cut.stop))
     return phrases
-
-
-@cache
-def _stop_keys(language: str) -> frozenset[str]:
-    return frozenset(map(word_key, stopwordsiso.stopwords(language))) - NOT_STOP_WORDS

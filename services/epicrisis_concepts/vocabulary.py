@@ -15,10 +15,6 @@ QUALIFIERS = word_keys(
     "mild moderate severe profound left right bilateral unilateral recurrent frequent progressive"
 )
 """The tagger mostly leaves these out of a mention, but some concepts include them."""
-NOT_STOP_WORDS = word_keys(
-    "back big front full high large left long low lower open right short side small upper"
-)
-"""Lists of stop words hold these, but they name or place a finding."""
 
 COPULAS = word_keys("is are was were")
 SUBTYPES = word_keys("type stage grade class tipo estadio grado")

@@ -35,7 +35,17 @@ def test_errors_are_described_as_problem_details(document):
 
 @pytest.mark.parametrize(
     "path",
-    ["/deidentify", "/deidentify/batch", "/concepts", "/concepts/batch", "/kgc/complete", "/kgc/score"],
+    [
+        "/deidentify",
+        "/deidentify/batch",
+        "/concepts",
+        "/concepts/batch",
+        "/concepts/mentions",
+        "/codes",
+        "/codes/batch",
+        "/kgc/complete",
+        "/kgc/score",
+    ],
 )
 def test_every_example_is_answered(server, document, path):
     examples = document["paths"][path]["post"]["requestBody"]["content"]["application/json"]["examples"]
@@ -81,8 +91,12 @@ def test_the_page_renders_offline(server, tmp_path):
         "/deidentify/batch",
         "/concepts",
         "/concepts/batch",
+        "/concepts/mentions",
+        "/concepts/mentions/batch",
         "/concepts/search",
         "/concepts/lookup",
+        "/codes",
+        "/codes/batch",
         "/kgc/complete",
         "/kgc/score",
         "/kgc/entities",
@@ -107,7 +121,7 @@ def test_the_manuals_python_example_runs(page):
     exec(example)
 
 
-@pytest.mark.parametrize("page", ["concepts.md", "graphs.md", "../README.md"])
+@pytest.mark.parametrize("page", ["concepts.md", "codes.md", "graphs.md", "../README.md"])
 def test_the_manuals_first_reply_is_real(server, page):
     manual = (DOCS / page).read_text(encoding="utf-8")
     path, body, shown = re.search(

@@ -46,6 +46,17 @@ CONCEPTS_DOCUMENTS = [
     (500, {"text": f"PANIC {MARKER}"}),
 ]
 
+CODES_DOCUMENTS = [
+    (422, {"text": MARKER, "system": MARKER}),
+    (422, {"text": MARKER, "language": MARKER, "setting": MARKER, "top_k": MARKER}),
+    (422, {"text": MARKER, "language": "de"}),
+    (422, {"text": MARKER, "mentions": [{MARKER: MARKER}]}),
+    (422, {"text": MARKER, "mentions": [{"start": 0, "end": 99, "type": MARKER}]}),
+    (413, {"text": MARKER * 1000}),
+    (500, {"text": f"CRASH {MARKER}"}),
+    (500, {"text": f"PANIC {MARKER}"}),
+]
+
 # Each follows `q=` and `id=`.
 QUERIES = [
     (422, f"{MARKER}&{MARKER}={MARKER}"),
@@ -84,7 +95,11 @@ BROKEN_HTTP = [
 
 
 def requests():
-    for path, documents in ("/deidentify", DOCUMENTS), ("/concepts", CONCEPTS_DOCUMENTS):
+    for path, documents in (
+        ("/deidentify", DOCUMENTS),
+        ("/concepts", CONCEPTS_DOCUMENTS),
+        ("/codes", CODES_DOCUMENTS),
+    ):
         for status, document in documents:
             yield status, "POST", path, JSON, json.dumps(document)
             yield 200, "POST", f"{path}/batch", JSON, json.dumps({"documents": [document]})
@@ -136,7 +151,12 @@ def test_the_marker_never_comes_back(serve, faulty_command, separate):
     with ExitStack() as stack:
         if separate:
             service = stack.enter_context(serve(command=faulty_command, api_keys=KEY, **settings))
-            relay = {"deidentify_url": service.url, "concepts_url": service.url, "service_api_key": KEY}
+            relay = {
+                "deidentify_url": service.url,
+                "concepts_url": service.url,
+                "coding_url": service.url,
+                "service_api_key": KEY,
+            }
             gateway = stack.enter_context(serve(**relay, **settings))
             refusal = service.http.get("/models", headers={"authorization": f"Bearer {MARKER}"})
             assert refusal.status_code == 401

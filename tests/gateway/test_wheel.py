@@ -16,7 +16,7 @@ def test_the_wheel_serves_outside_the_checkout_without_torch(serve, tmp_path):
 
     [packages] = scripts.parent.glob("lib/python*/site-packages")
     assert not [*packages.glob("torch*"), *packages.glob("transformers*")]
-    assert len(list(packages.glob("epicrisis*/py.typed"))) == 6
+    assert len(list(packages.glob("epicrisis*/py.typed"))) == 7
     with serve(command=[scripts / "epicrisis"]) as server:
         reply = server.http.post("/deidentify", json={"text": "Write to alice.hartley@example.org."}).json()
         assert reply["text"] == "Write to [CONTACT]."
@@ -24,6 +24,8 @@ def test_the_wheel_serves_outside_the_checkout_without_torch(serve, tmp_path):
             "/concepts", json={"text": "She has seizures.", "terminologies": ["hpo"]}
         ).json()
         assert [concept["id"] for concept in reply["concepts"]] == ["HP:0001250"]
+        reply = server.http.post("/codes", json={"text": "Hipertensión arterial.", "language": "es"}).json()
+        assert reply["codes"][0]["code"] == "I10"
         reply = server.http.post("/kgc/complete", json={"head": "Seizure", "relation": "is_a"}).json()
         assert reply["entity"]["id"] == "HP:0001250"
         assert server.http.get("/docs/assets/swagger-ui-bundle.js").status_code == 200

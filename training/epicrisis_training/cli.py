@@ -169,6 +169,20 @@ def coder(
     typer.echo(f"Dev notes, at the threshold {manifest.settings['threshold']:.3f}:\n{scores}\nWrote {out}.")
 
 
+@train.command()
+def systems(
+    config: Annotated[Path, typer.Option(help="A recipe in TOML.")],
+    data: Annotated[Path, typer.Option(help="The folder that the recipe's paths start from.")],
+    out: Annotated[Path, typer.Option(help="The folder for their bundles.")],
+) -> None:
+    """Train the built-in systems of /codes, on the mentions of the default taggers."""
+    with _train_extra():
+        from epicrisis_training.systems.recipe import Recipe
+        from epicrisis_training.systems.train import train_systems
+    train_systems(Recipe.load(config, {}), data, out)
+    typer.echo(f"Wrote {out}.")
+
+
 @app.command()
 def export(
     model: Annotated[str, typer.Argument(help="A Hub name or a local folder.")],

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    model: Annotated[Path, typer.Option(help="The bundle of a tagger, a coder or a graph.")],
     data: Annotated[
         list[Path], typer.Option(help="A labelled corpus, coded notes, or a file of triples. Repeatable.")
     ],
+    model: Annotated[Path | None, typer.Option(help="The bundle of a tagger, a coder or a graph.")] = None,
+    system: Annotated[str | None, typer.Option(help="In place of --model: icd-10-cm or icd-o-3.")] = None,
     label: Labels = None,
     submission: Annotated[
         Path | None,
@@ -27,9 +28,11 @@ def evaluate(
     """Score a tagger per type, a coder by MAP and F1, or a graph per relation."""
     from epicrisis_shared.bundle import Bundle
 
-    bundle = Bundle.open(model)
-    if bundle.manifest.task == "coder":
-        typer.echo(_score_coder(bundle, data, submission, json))
+    if (model is None) == (system is None):
+        raise ConfigurationError("Give either --model or --system.")
+    bundle = Bundle.open(model) if model else None
+    if bundle is None or bundle.manifest.task == "coder":
+        typer.echo(_score_coder(bundle or str(system), data, submission, json))
     elif submission:
         raise ConfigurationError("Only a coder writes a --submission.")
     elif bundle.manifest.task == "kgc":
@@ -40,14 +43,19 @@ def evaluate(
         typer.echo(_score_tagger(bundle, data, label, json))
 
 
-def _score_coder(bundle: Bundle, data: list[Path], submission: Path | None, as_json: bool) -> str:
+def _score_coder(coder: Bundle | str, data: list[Path], submission: Path | None, as_json: bool) -> str:
     from epicrisis_coding.classifiers import Classifier
     from epicrisis_shared.runner import RunnerSettings
     from epicrisis_training.coder.evaluation import evaluate_coder, ranker_of
     from epicrisis_training.coder.notes import read_all
+    from epicrisis_training.systems.evaluation import system_ranker
 
-    notes = read_all(data, bundle.manifest.recipe.get("keep_case", False))
-    scores = evaluate_coder(ranker_of(Classifier(bundle, RunnerSettings())), notes, submission)
+    if isinstance(coder, str):
+        ranker, keep_case = system_ranker(coder), False
+    else:
+        ranker = ranker_of(Classifier(coder, RunnerSettings()))
+        keep_case = coder.manifest.recipe.get("keep_case", False)
+    scores = evaluate_coder(ranker, read_all(data, keep_case), submission)
     return scores.model_dump_json() if as_json else scores.describe()
 
 

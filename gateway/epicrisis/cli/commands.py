@@ -124,9 +124,15 @@ def codes(
     *,
     out: Out = None,
     table: Table = None,
-    system: Annotated[str, Option(help="icd-10-cm, icd-o-3, or the name of a coder given with --model.")] = ICD_10_CM,
-    setting: Annotated[Setting, Option(help="Uncertain diagnoses are assigned only for inpatient.")] = "outpatient",
-    top_k: Annotated[int | None, Option(help="The most codes to return. Default: 20, and any other assigned.")] = None,
+    system: Annotated[
+        str, Option(help="icd-10-cm, icd-o-3, or the name of a coder given with --model.")
+    ] = ICD_10_CM,
+    setting: Annotated[
+        Setting, Option(help="Uncertain diagnoses are assigned only for inpatient.")
+    ] = "outpatient",
+    top_k: Annotated[
+        int | None, Option(help="The most codes to return. Default: 20, and any other assigned.")
+    ] = None,
     language: Language = None,
     offsets: Offsets = "codepoints",
     models: Models = None,

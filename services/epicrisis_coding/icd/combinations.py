@@ -44,9 +44,14 @@ class Combiner:
 
     def needs(self, combination: str, part: str) -> bool:
         """Whether the list asks for the part's own code as well."""
-        asked = [*self._tabular.references(combination, "useAdditionalCode"), *self._tabular.references(combination, "codeAlso")]
+        asked = [
+            *self._tabular.references(combination, "useAdditionalCode"),
+            *self._tabular.references(combination, "codeAlso"),
+        ]
         after = self._tabular.references(part, "codeFirst")
-        return combination[:3] != part[:3] and (any(codes.holds(part) for codes in asked) or any(codes.holds(combination) for codes in after))
+        return combination[:3] != part[:3] and (
+            any(codes.holds(part) for codes in asked) or any(codes.holds(combination) for codes in after)
+        )
 
     def _by_title(self, code: str, present: Mapping[str, Marks]) -> Iterator[Combination]:
         tabular, specifier = self._tabular, self._specifier
@@ -58,7 +63,11 @@ class Combiner:
                 continue
             for marks in (wording, specifier.details(other), specifier.details(other[:3])):
                 core = marks - SIDES - SOFT
-                if core and core <= specifier.vocabulary(code[:3]) and not core.isdisjoint(self._joined(code[:3])):
+                if (
+                    core
+                    and core <= specifier.vocabulary(code[:3])
+                    and not core.isdisjoint(self._joined(code[:3]))
+                ):
                     found = specifier.specify(tabular.stem(root), marks | (wording & SIDES))
                     title = tabular.title(found)
                     if found != root and " with " in title and core <= title_marks(title)[1]:
@@ -72,7 +81,11 @@ class Combiner:
             causes = [code for code in present if code[:3] in (cause, *(each.category for each in rivals))]
             members = [
                 [code for code in present if any(codes.holds(code) for codes in group)]
-                or [code for code in causes if any(each.category == code[:3] and group in each.groups for each in rivals)]
+                or [
+                    code
+                    for code in causes
+                    if any(each.category == code[:3] and group in each.groups for each in rivals)
+                ]
                 for group in groups
             ]
             if causes and all(members):
@@ -83,7 +96,12 @@ class Combiner:
     def _fit(self, category: str, parts: Sequence[str]) -> str:
         """Each code says which additional codes go with it, and so which conditions it is for."""
         tabular = self._tabular
-        implied = [codes.first for part in parts for codes in tabular.references(part, "useAdditionalCode")[:1] if part[:2] == category[:2]]
+        implied = [
+            codes.first
+            for part in parts
+            for codes in tabular.references(part, "useAdditionalCode")[:1]
+            if part[:2] == category[:2]
+        ]
 
         def misfit(code: str) -> tuple[int, int]:
             notes = [references(note) for note in tabular[code].notes.get("useAdditionalCode", ())]

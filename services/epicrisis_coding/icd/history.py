@@ -15,17 +15,28 @@ _LASTING = re.compile(r"chronic|immunodeficiency|herpes|hepatitis|leukemia|myelo
 
 class History:
     def __init__(self, names: Names, specifier: Specifier) -> None:
-        self._tabular, self._named, self._specifier = names.tabular, names.histories, specifier
+        self._tabular, self._specifier = names.tabular, specifier
+        self._named = {
+            kind: {self._prefix(code): history for code, history in codes.items()} | codes
+            for kind, codes in names.histories.items()
+        }
         # From notes such as "Conditions classifiable to C50.-". The deeper a code, the better it fits.
         self._ranges: dict[str, list[tuple[Codes, str]]] = {"personal": [], "family": []}
         for code in sorted(self._tabular.below(_SECTION), key=len, reverse=True):
             node = self._tabular[code]
             if kind := self.kind(code):
-                self._ranges[kind] += [(codes, code) for note in node.notes.get("inclusionTerm", ()) for codes in references(note)]
+                self._ranges[kind] += [
+                    (codes, code)
+                    for note in node.notes.get("inclusionTerm", ())
+                    for codes in references(note)
+                ]
 
     def kind(self, code: str) -> str | None:
         """`personal` or `family`, if it is itself the code of a history."""
-        return next((kind for kind in self._named if self._tabular.title(code).lower().startswith(f"{kind} history")), None)
+        return next(
+            (kind for kind in self._named if self._tabular.title(code).lower().startswith(f"{kind} history")),
+            None,
+        )
 
     def family(self, code: str, said: Marks) -> str | None:
         return self._by_name("family", code) or self._by_range("family", code, said)
@@ -40,11 +51,19 @@ class History:
         return self._by_name("personal", code) or self._by_range("personal", code, said)
 
     def _by_name(self, kind: str, code: str) -> str | None:
-        named, stem = self._named[kind], self._tabular.stem(code)
-        # The names are those of a disease's default code, which "left" or "acute" may have changed.
-        kin = [stem, *(each for each in self._tabular[self._tabular[stem].parent].children if len(stem) > len("A00.0"))]
-        found = next((named[each] for each in kin if each in named), None)
+        named = self._named[kind]
+        found = next(
+            (named[code[:length]] for length in range(len(code), 2, -1) if code[:length] in named), None
+        )
         return found and self._specifier.specify(found, Marks())
+
+    def _prefix(self, code: str) -> str:
+        """A name leads to a disease's default code, and stands for the more specific ones too."""
+        return (
+            code.rstrip("09")
+            if "." in code and (code[-1] == "9" or "unspecified" in self._tabular.title(code))
+            else code
+        )
 
     def _by_range(self, kind: str, code: str, said: Marks) -> str | None:
         found = next((history for codes, history in self._ranges[kind] if codes.holds(code)), None)

@@ -26,11 +26,14 @@ _TABULAR, _HISTORIES, _PHRASES, _CODES = "tabular.json", "histories.json", "phra
 _CACHE_VERSION = 1
 # The words around a mention settle these, and such names would crowd out the others.
 _VARIANT = re.compile(
-    r"\b(?:right|left|bilateral|(?:first|second|third) trimester|self-harm|assault|undetermined)\b", re.IGNORECASE
+    r"\b(?:right|left|bilateral|(?:first|second|third) trimester|self-harm|assault|undetermined)\b",
+    re.IGNORECASE,
 )
 _SHORTHAND = re.compile(r"[A-Z].*[A-Z]|/")
 _HISTORY = re.compile(
-    r"(?:(?:personal |family )?history of|(?:antecedentes?|historia)(?: personal(?:es)?| familiar(?:es)?)? de) ", re.IGNORECASE
+    r"(?:(?:personal |family )?history of|former|previous|prior|past"
+    r"|(?:antecedentes?|historia)(?: personal(?:es)?| familiar(?:es)?)? de) ",
+    re.IGNORECASE,
 )
 
 Histories = dict[str, dict[str, str]]
@@ -51,7 +54,9 @@ def read_names() -> Iterator[Name]:
         for line in path.read_text(encoding="utf-8").splitlines():
             code, *lists = map(str.strip, line.split("|"))
             for language, terms in zip(("en", "es"), lists, strict=True):
-                yield from (Name(code, text, language, False) for text in map(str.strip, terms.split(";")) if text)
+                yield from (
+                    Name(code, text, language, False) for text in map(str.strip, terms.split(";")) if text
+                )
 
 
 def is_searched(name: Name) -> bool:
@@ -67,7 +72,11 @@ def split_histories(names: Sequence[Name]) -> tuple[Histories, list[Name]]:
     others = []
     for name in names:
         match = _HISTORY.match(name.text)
-        if match and (code := named.get((key_of(name.text[match.end() :]), name.language))):
+        if (
+            match
+            and name.code.startswith(("Z", "I25.2"))
+            and (code := named.get((key_of(name.text[match.end() :]), name.language)))
+        ):
             votes["family" if "famil" in match[0].lower() else "personal", code][name.code] += 1
         else:
             others.append(name)
@@ -79,7 +88,9 @@ def split_histories(names: Sequence[Name]) -> tuple[Histories, list[Name]]:
 
 class Names:
     def __init__(self, embedder: Embedder, cache: Path) -> None:
-        own = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(INDEX.glob("*.txt")))).hexdigest()[:16]
+        own = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(INDEX.glob("*.txt")))).hexdigest()[
+            :16
+        ]
         edition = f"{version(icd.PACKAGE)}-{own}-{fingerprint(embedder.bundle)}-{_CACHE_VERSION}"
         bundle: Bundle = cached_bundle(cache, "icd-10-cm-coding", edition, lambda out: _write(embedder, out))
         self.tabular = Tabular.load(bundle.file(_TABULAR))
@@ -114,5 +125,7 @@ def _write(embedder: Embedder, out: Path) -> Manifest:
         (draft.folder / _HISTORIES).write_text(json.dumps(histories), encoding="utf-8")
         Tabular.read().save(draft.folder / _TABULAR)
         PhraseTable.build(phrases).save(draft.folder / _PHRASES)
-        save_texts(draft.folder, _CODES, [" ".join(codes[key]) for key in save_index(draft.folder, texts, embedder)])
+        save_texts(
+            draft.folder, _CODES, [" ".join(codes[key]) for key in save_index(draft.folder, texts, embedder)]
+        )
     return manifest

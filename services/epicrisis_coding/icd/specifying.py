@@ -39,8 +39,17 @@ class Specifier:
         for leaf in self._leaves(code[:3]):
             unsaid, gained = leaf.needed - allowed - said, (leaf.allowed - allowed) & said
             is_below = leaf.code.startswith(code)
-            if (is_below and (leaf.is_default or not unsaid)) or (gained and not unsaid and needed <= leaf.inherited):
-                misfit = (len(unsaid), -len(gained), not is_below, len(needed - leaf.allowed), len(leaf.allowed - said - allowed), not leaf.is_default)
+            if (is_below and (leaf.is_default or not unsaid)) or (
+                gained and not unsaid and needed <= leaf.inherited
+            ):
+                misfit = (
+                    len(unsaid),
+                    -len(gained),
+                    not is_below,
+                    len(needed - leaf.allowed),
+                    len(leaf.allowed - said - allowed),
+                    not leaf.is_default,
+                )
                 options.append((misfit, leaf.code))
         return self._extend(min(options)[1], said) if options else code
 
@@ -58,7 +67,9 @@ class Specifier:
         tabular, leaves = self._tabular, []
         for code in tabular.below(category):
             if not (node := tabular[code]).children:
-                above = [title_marks(tabular[name].title)[1] for name in tabular.lineage(code) if " " not in name]
+                above = [
+                    title_marks(tabular[name].title)[1] for name in tabular.lineage(code) if " " not in name
+                ]
                 is_default = bool(_DEFAULT.search(node.title))
                 leaves.append(_Leaf(code, *title_marks(node.title), Marks().union(*above), is_default))
         return leaves

@@ -41,7 +41,9 @@ class Icd10Cm(LearnedSystem):
         pool = Pool(reading)
         self._match(pool, reading.runs())
         self._match(pool, reading.pairs(sorted(pool.heads(), key=lambda words: (words.start, words.stop))))
-        if queries := pool.queries([*reading.mentions, *map(reading.extended, reading.mentions)], self._embedder):
+        if queries := pool.queries(
+            [*reading.mentions, *map(reading.extended, reading.mentions)], self._embedder
+        ):
             pool.add_alike(queries, "name", self._search(queries))
             pool.remember_alike(queries, self._memory)
         self._specify(pool)
@@ -49,27 +51,48 @@ class Icd10Cm(LearnedSystem):
         self._classify(pool, classification)
         return pool.finish(lambda code: self._describe(code, classification))
 
-    def judge(self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting) -> list[Verdict]:
+    def judge(
+        self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting
+    ) -> list[Verdict]:
         return self._rules.judge(reading, findings, codes, setting)
 
     def _match(self, pool: Pool, stretches: Stretches) -> None:
         for place, code, (is_official, is_indexed, is_acronym) in self._names.phrases.find(stretches.hashes):
             parts = stretches.parts(place)
-            if pool.reading.may_mention(parts) and not (is_acronym and pool.reading.note.forms[parts[0][0]][1:].islower()):
-                pool.add(parts, code, {"is_exact": 1, "is_official": is_official, "is_indexed": is_indexed, "is_acronym": is_acronym})
+            if pool.reading.may_mention(parts) and not (
+                is_acronym and pool.reading.note.forms[parts[0][0]][1:].islower()
+            ):
+                pool.add(
+                    parts,
+                    code,
+                    {
+                        "is_exact": 1,
+                        "is_official": is_official,
+                        "is_indexed": is_indexed,
+                        "is_acronym": is_acronym,
+                    },
+                )
         pool.recall(stretches, self._memory)
 
     def _search(self, queries: Queries) -> list[dict[str, Features]]:
         found = []
         for neighbours in self._names.index.neighbours(queries.keys, queries.vectors, _NEIGHBOURS):
             codes: dict[str, Features] = {}
-            for row, _, spelling, meaning in sorted(neighbours, key=lambda each: -2 * each.meaning - each.spelling):
+            for row, _, spelling, meaning in sorted(
+                neighbours, key=lambda each: -2 * each.meaning - each.spelling
+            ):
                 for code in self._names.codes(row):
                     if code in codes:
                         codes[code]["names"] += 1
                     elif len(codes) < _CODES_A_QUERY:
                         likeness = (2 * meaning + spelling) / 3
-                        codes[code] = {"name": likeness, "name_near": likeness**4, "meaning": meaning, "spelling": spelling, "names": 1}
+                        codes[code] = {
+                            "name": likeness,
+                            "name_near": likeness**4,
+                            "meaning": meaning,
+                            "spelling": spelling,
+                            "names": 1,
+                        }
             found.append(codes)
         return found
 
@@ -82,7 +105,10 @@ class Icd10Cm(LearnedSystem):
                 if each.parts not in said:
                     said[each.parts] = marks_around(pool.reading, each.parts)
                 if (leaf := self._specifier.specify(each.code, said[each.parts])) != each.code:
-                    gain = len((self._specifier.details(leaf) - self._specifier.details(each.code)) & said[each.parts])
+                    gain = len(
+                        (self._specifier.details(leaf) - self._specifier.details(each.code))
+                        & said[each.parts]
+                    )
                     pool.add(each.parts, leaf, features | {"is_derived": 1, "gains_detail": gain > 0})
                     features |= {"is_outdone": 1, "lacks_detail": gain > 0}
 
@@ -96,7 +122,11 @@ class Icd10Cm(LearnedSystem):
                         pool.add((words,), code, {"is_classified": 1})
 
     def _describe(self, code: str, classification: Classification) -> Features:
-        features = self._memory.describe(code) | {"is_billable": self.is_billable(code), "depth": len(code) / 8, f"letter_{code[0]}": 1}
+        features = self._memory.describe(code) | {
+            "is_billable": self.is_billable(code),
+            "depth": len(code) / 8,
+            f"letter_{code[0]}": 1,
+        }
         if code in self._labels:
             chance = float(classification.scores[self._labels[code]])
             features |= {"classifier": math.sqrt(chance), "classifier_logit": math.log1p(1000 * chance)}

@@ -51,7 +51,11 @@ class Tabular:
     def read(cls) -> Self:
         root = parse(icd.tabular_file()).getroot()
         valid = set(package_file(icd.PACKAGE, "data/code-list*.txt").read_text(encoding="utf-8").split())
-        nodes = {name: list(node) for chapter in root.iterfind("chapter") for name, node in _walk(chapter, "", {}, valid)}
+        nodes = {
+            name: list(node)
+            for chapter in root.iterfind("chapter")
+            for name, node in _walk(chapter, "", {}, valid)
+        }
         return cls(root.findtext("version", ""), nodes)  # type: ignore[arg-type]
 
     @classmethod
@@ -110,16 +114,24 @@ class Tabular:
         return [codes for note in notes for codes in references(note)]
 
 
-def _walk(element: Element, parent: str, sevenths: dict[str, str], valid: set[str]) -> Iterator[tuple[str, Node]]:
+def _walk(
+    element: Element, parent: str, sevenths: dict[str, str], valid: set[str]
+) -> Iterator[tuple[str, Node]]:
     name = element.findtext("name") or element.get("id", "")
     # A section of one category has that category's name.
     name = name if element.tag == "diag" else f"{element.tag} {name}"
-    sevenths = {each.get("char", ""): each.text or "" for each in element.iterfind("sevenChrDef/extension")} or sevenths
+    sevenths = {
+        each.get("char", ""): each.text or "" for each in element.iterfind("sevenChrDef/extension")
+    } or sevenths
     notes: dict[str, list[str]] = {}
     for part in element:
         # "Use additional code" and its list stand in one element, so its notes count as one.
-        if part.tag in _NOTES and (texts := [text for note in part if _REFERENCE.search(text := note.text or "")]):
-            notes.setdefault(part.tag, []).extend([" ".join(texts)] if part.tag == "useAdditionalCode" else texts)
+        if part.tag in _NOTES and (
+            texts := [text for note in part if _REFERENCE.search(text := note.text or "")]
+        ):
+            notes.setdefault(part.tag, []).extend(
+                [" ".join(texts)] if part.tag == "useAdditionalCode" else texts
+            )
     children = []
     for child in (each for each in element if each.tag in ("section", "diag")):
         below = list(_walk(child, name, sevenths, valid))

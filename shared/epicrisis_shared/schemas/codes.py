@@ -43,7 +43,7 @@ class CodesRequest(MentionsRequest):
         None,
         ge=1,
         le=1000,
-        description=f"The most codes to return. Without it: the best {DEFAULT_TOP_K}, and any other that is assigned.",
+        description=f"The most codes to return. Default: the best {DEFAULT_TOP_K}, and all assigned.",
     )
     mentions: list[Mention] | None = Field(
         None,

@@ -41,8 +41,8 @@ class Tagging:
     run: Callable[[Sequence[Inputs]], Sequence[Floats]]
     transitions: Floats
     types: Sequence[str]
-    recall_bias: float
-    """Taken off the outside score: above zero, doubtful words are tagged."""
+    recall_bias: float | Sequence[float]
+    """Taken off the outside score, of all heads or of each: above zero, doubtful words are tagged."""
     screen: Screen | None = None
 
     def tag(self, text: str) -> list[Span]:
@@ -52,7 +52,7 @@ class Tagging:
         encoded = self.encoder.encode(text)
         scores = self._screened(encoded, self.screen) if self.screen else self._score(encoded)
         scores = scores[encoded.heads].reshape(-1, len(self._heads), len(self.transitions))
-        scores[..., 0] -= self.recall_bias
+        scores[..., 0] -= np.float32(self.recall_bias)
         found = (
             decode(encoded, scores[:, n], self.transitions, types) for n, types in enumerate(self._heads)
         )

@@ -19,7 +19,7 @@ from epicrisis_training.loop import Checkpoints, Loop, mixed_precision
 
 
 def train_embedder(recipe: Recipe, root: Path, out: Path, given: Sequence[Source] = ()) -> Manifest:
-    """Goes on from the checkpoint beside `out`, if an earlier run left one. It also learns from the `given`."""
+    """Goes on from the checkpoint beside `out`, if there is one. It also learns from the `given`."""
     check_replaceable(out)
     out = out.resolve()
     torch.manual_seed(recipe.seed)

@@ -106,7 +106,9 @@ def _opening(document: Document) -> str:
 def _read(corpus: Corpus, root: Path) -> list[Document]:
     documents = read_corpus(corpus.locate(root), corpus.format)
     return [
-        replace(note, language=note.language or corpus.language, unlabelled=(*corpus.unlabelled,)).normalized()
+        replace(
+            note, language=note.language or corpus.language, unlabelled=(*corpus.unlabelled,)
+        ).normalized()
         for note in documents
     ]
 

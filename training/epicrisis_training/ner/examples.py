@@ -25,7 +25,9 @@ class Example(NamedTuple):
     """For each unit, its `heads` token and its `allowed` tags."""
 
 
-def allowed_tags(document: Document, encoded: Encoded, types: Sequence[str], unlabelled: Sequence[str]) -> NDArray[np.bool_]:
+def allowed_tags(
+    document: Document, encoded: Encoded, types: Sequence[str], unlabelled: Sequence[str]
+) -> NDArray[np.bool_]:
     allowed = np.zeros((len(encoded.heads), 2 * len(types) + 1), bool)
     allowed[:, 0] = True
     # Where spans overlap the longer wins, and a decided one wins over an undecided one.

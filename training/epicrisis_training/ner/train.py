@@ -118,7 +118,9 @@ class Trainer:
         )
         present = targets["attention_mask"].bool()
         # Heads share their transitions, so each is scored as further rows of the batch.
-        scores, allowed = (torch.cat(each.chunk(len(self.heads), -1)) for each in (scores, targets["allowed"]))
+        scores, allowed = (
+            torch.cat(each.chunk(len(self.heads), -1)) for each in (scores, targets["allowed"])
+        )
         loss: Tensor = self.head(scores, allowed, present.repeat(len(self.heads), 1)) / present.sum()
         return loss
 

@@ -22,7 +22,7 @@ from epicrisis_training.systems.recipe import System
 Tag = Callable[[str, str], list[Span]]
 """From a text and its language, to its mentions of one type."""
 
-_LEAST_LIKENESS, _MOST_WORDS = 0.7, 4
+_LIKE_ORIGINAL, _LIKE_TITLE, _MOST_WORDS = 0.7, 0.85, 4
 
 
 class Labelled(NamedTuple):
@@ -47,7 +47,9 @@ def read_lessons(system: System, root: Path, tag: Tag, is_code: Callable[[str], 
     for corpus in system.mentions:
         for document in (each.normalized() for each in read_corpus(corpus.locate(root), corpus.format)):
             reading = Reading(document.text, "es", tag(document.text, "es"))
-            phrases = [each for link in document.links for each in _labelled(link, reading) if is_code(each.code)]
+            phrases = [
+                each for link in document.links for each in _labelled(link, reading) if is_code(each.code)
+            ]
             yield Lesson(reading, frozenset(each.code for each in phrases), phrases)
     for source in system.notes:
         for note in read_notes(source.locate(root)):
@@ -61,7 +63,7 @@ def label_phrase(code: str, text: str, language: str) -> Labelled:
 
 
 def find_evidence(lessons: Sequence[Lesson], title: Callable[[str], str], embedder: Embedder) -> None:
-    """Labels, in notes without spans, the phrase most like each code's title or its evidence in the original."""
+    """In notes without spans, labels the phrase most like a code's evidence in the original, or its title."""
     originals = defaultdict(list)
     for lesson in lessons:
         originals[lesson.codes] += lesson.phrases
@@ -74,7 +76,7 @@ def find_evidence(lessons: Sequence[Lesson], title: Callable[[str], str], embedd
         wordings = list(options)
         likeness = embedder.embed([text for _, text in targets]) @ embedder.embed(wordings).T
         for (code, _), row in zip(targets, likeness, strict=True):
-            if row.max() >= _LEAST_LIKENESS:
+            if row.max() >= (_LIKE_ORIGINAL if known else _LIKE_TITLE):
                 words = options[wording := wordings[np.argmax(row)]]
                 lesson.phrases.append(Labelled(code, reading.hash((words,)), wording, words))
 

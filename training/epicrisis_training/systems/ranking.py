@@ -45,11 +45,15 @@ def fit_network(rows: Sequence[tuple[Features, bool]], hidden: int, seed: int) -
     layers, outputs, bias = [], [], 0
     for member in range(_MEMBERS):
         epochs = min(_MOST_EPOCHS, max(2, _ROWS_SEEN // len(rows)))
-        model = MLPClassifier([hidden], alpha=0.03, batch_size=256, max_iter=epochs, random_state=seed + member)
+        model = MLPClassifier(
+            [hidden], alpha=0.03, batch_size=256, max_iter=epochs, random_state=seed + member
+        )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.fit(table, targets)
         weights = model.coefs_[0] / spread[:, None]
         layers.append(np.vstack([weights, model.intercepts_[0] - centre @ weights]))
         outputs.append(model.coefs_[1][:, 0])
         bias += model.intercepts_[1]
-    return Network(names, np.hstack(layers, dtype=np.float32), np.hstack([*outputs, bias], dtype=np.float32) / _MEMBERS)
+    return Network(
+        names, np.hstack(layers, dtype=np.float32), np.hstack([*outputs, bias], dtype=np.float32) / _MEMBERS
+    )

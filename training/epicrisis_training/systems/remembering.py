@@ -14,12 +14,17 @@ Pair = tuple[int, str]
 
 
 class Tally:
-    """`names` is a table that serving has beside the memory. `titles` are phrases to remember that no note labels."""
+    """Serving has `names` beside the memory. `titles` are phrases to remember that no note labels."""
 
-    def __init__(self, lessons: Sequence[Lesson], names: PhraseTable | None, titles: Sequence[Labelled]) -> None:
+    def __init__(
+        self, lessons: Sequence[Lesson], names: PhraseTable | None, titles: Sequence[Labelled]
+    ) -> None:
         self._lessons, self._titles = lessons, titles
         labelled = [*titles, *(each for lesson in lessons for each in lesson.phrases)]
-        self._labelled, self._names = PhraseTable.build({(each.hash, each.code): [1] for each in labelled}), names
+        self._labelled, self._names = (
+            PhraseTable.build({(each.hash, each.code): [1] for each in labelled}),
+            names,
+        )
         self._named: set[Pair] = set()
         self._sightings = [self._sight(lesson) for lesson in lessons]
 

@@ -61,7 +61,8 @@ class SystemTrainer(ABC):
             name=system.name,
             languages=list(languages),
             labels=[],
-            recipe=recipe.model_dump(mode="json", include={"folds", "hidden"}) | system.model_dump(mode="json"),
+            recipe=recipe.model_dump(mode="json", include={"folds", "hidden"})
+            | system.model_dump(mode="json"),
             seed=recipe.seed,
             training_data=[source.credit for source in (*system.mentions, *system.notes)],
         )
@@ -94,7 +95,13 @@ class SystemTrainer(ABC):
 
     def _write_classifier(self, lessons: Sequence[Lesson], out: Path) -> None:
         own = self.manifest
-        train_linear(self._texts(lessons), out, name=own.name + CLASSIFIER_SUFFIX, languages=own.languages, credits=own.training_data)
+        train_linear(
+            self._texts(lessons),
+            out,
+            name=own.name + CLASSIFIER_SUFFIX,
+            languages=own.languages,
+            credits=own.training_data,
+        )
 
     @abstractmethod
     def _texts(self, lessons: Sequence[Lesson]) -> Iterable[tuple[str, Sequence[str]]]:
@@ -144,10 +151,16 @@ class MorphologyTrainer(SystemTrainer):
     def _texts(self, lessons: Sequence[Lesson]) -> Iterable[tuple[str, Sequence[str]]]:
         phrases = [*self._titles, *(each for lesson in lessons for each in lesson.phrases)]
         counts = Counter((each.wording.lower(), each.code) for each in phrases)
-        return [(text, parts_of(code)) for (text, code), count in counts.items() for _ in range(min(count, _MOST_COPIES))]
+        return [
+            (text, parts_of(code))
+            for (text, code), count in counts.items()
+            for _ in range(min(count, _MOST_COPIES))
+        ]
 
     def _open(self, memory: Bundle, classifier: Classifier) -> LearnedSystem:
         return IcdO3(memory, classifier, self.embedder, {})
 
     def _is_right(self, lesson: Lesson, candidate: Candidate) -> bool:
-        return any(each.code == candidate.code and (each.words,) == candidate.parts for each in lesson.phrases)
+        return any(
+            each.code == candidate.code and (each.words,) == candidate.parts for each in lesson.phrases
+        )
