@@ -13,6 +13,7 @@ from epicrisis_shared.search.vectors import Vectors
 
 Features = dict[str, float]
 """One that is absent is 0."""
+_CLOSE, _ALIKE = math.log(2), 0.7
 
 
 @dataclass(slots=True)
@@ -21,11 +22,14 @@ class Candidate:
     code: str
     features: Features = field(default_factory=dict)
     chance: float = 0
-
-    @property
-    def is_name(self) -> bool:
-        """Whether its words are exactly a title, an inclusion term or a term of the index."""
-        return "is_official" in self.features
+    words: int = 0
+    """Not counting small ones."""
+    is_name: bool = False
+    """Its words are a title, an inclusion term or a term of the index."""
+    is_alike: bool = False
+    """Its words are much like a name or a training mention, and not only the classifier's evidence."""
+    is_close: bool = False
+    """Only a word or two lie between its parts."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,15 @@ class Queries:
 
 
 class Pool:
-    """The candidates of one note."""
+    """The candidates that start in one window of a note."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, window: range) -> None:
         self.reading = reading
+        self.mentions = [
+            words
+            for words in dict.fromkeys(reading.mention_at[window.start : window.stop])
+            if words and words.start in window
+        ]
         self._candidates: dict[tuple[Parts, str], Candidate] = {}
 
     def __iter__(self) -> Iterator[Candidate]:
@@ -55,17 +64,24 @@ class Pool:
         else:
             self._candidates[parts, code] = Candidate(parts, code, dict(features))
 
-    def heads(self) -> set[range]:
+    def heads(self) -> list[range]:
         """The phrases that words further off may complete."""
-        mentions = self.reading.mentions
-        return {*(each.parts[0] for each in self), *mentions, *(words[:1] for words in mentions)}
+        return list(
+            dict.fromkeys(
+                [*(each.parts[0] for each in self), *self.mentions, *(words[:1] for words in self.mentions)]
+            )
+        )
 
     def recall(self, stretches: Stretches, memory: Memory) -> None:
         """Adds the phrases that were labelled before, and tells how those already here have fared."""
         for place, code, row in memory.phrases.find(stretches.hashes):
             counts, parts = Counts._make(row), stretches.parts(place)
             if (parts, code) in self._candidates or (counts.labelled and self.reading.may_mention(parts)):
-                seen, right = counts[1:3] if len(parts) == 1 else counts[3:]
+                seen, right = (
+                    (counts.seen, counts.right)
+                    if len(parts) == 1
+                    else (counts.seen_apart, counts.right_apart)
+                )
                 self.add(
                     parts,
                     code,
@@ -81,7 +97,8 @@ class Pool:
                 )
 
     def queries(self, phrases: Sequence[range], embedder: Embedder) -> Queries | None:
-        note, places = self.reading.note, defaultdict(list)
+        note = self.reading.note
+        places: dict[str, list[Parts]] = defaultdict(list)
         for words in dict.fromkeys(phrases):
             places[note.key(words)].append((words,))
         if not places:
@@ -111,7 +128,7 @@ class Pool:
     def finish(self, describe: Callable[[str], Features]) -> list[Candidate]:
         """Adds what is known of each candidate's code, and of its words."""
         exact = [each for each in self if "is_exact" in each.features]
-        longest = [[0] * len(self.reading.sentences) for _ in range(2)]
+        longest: list[dict[int, int]] = [defaultdict(int), defaultdict(int)]  # Whole, and in two parts.
         most_labelled: dict[Parts, float] = {}
         for each in exact:
             most_labelled[each.parts] = max(
@@ -128,12 +145,19 @@ class Pool:
         codes = {code: describe(code) for code in {each.code for each in self}}
         for each in self:
             each.features |= places[each.parts] | codes[each.code]
+            features = each.features
+            each.words = self._weight(each.parts)
+            each.is_name = bool(features.get("is_name") and not features.get("gap_has_mention"))
+            each.is_alike = any(
+                features.get(name, 0) >= _ALIKE for name in ("is_exact", "name", "example", "histology")
+            )
+            each.is_close = features.get("gap", 0) <= _CLOSE and not features.get("gap_has_break")
         return list(self)
 
     def _weight(self, parts: Parts) -> int:
         return sum(sum(self.reading.is_weighty[words.start : words.stop]) for words in parts)
 
-    def _describe(self, parts: Parts, longest: list[list[int]]) -> Features:
+    def _describe(self, parts: Parts, longest: list[dict[int, int]]) -> Features:
         reading, note = self.reading, self.reading.note
         words, weight = list(chain(*parts)), self._weight(parts)
         tagged = [mention for word in words if (mention := reading.mention_at[word])]

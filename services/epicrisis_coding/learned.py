@@ -1,13 +1,14 @@
 """What the built-in systems share: from candidates, through the ranker, to findings and codes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from epicrisis_coding.candidates import Candidate
 from epicrisis_coding.classifiers import Classifier
+from epicrisis_coding.findings import Finding, choose_findings
 from epicrisis_coding.memory import Memory
-from epicrisis_coding.ranker import NETWORKS, Finding, Network, Ranked, choose_findings, gather_codes
+from epicrisis_coding.ranker import LEAST_CHANCE, NETWORKS, Network, Ranked, gather_codes
 from epicrisis_coding.reading import Reading
 from epicrisis_coding.verdicts import Verdict
 from epicrisis_shared.bundle import Bundle
@@ -30,8 +31,7 @@ class LearnedSystem(ABC):
 
     def code(self, text: str, language: str, mentions: Sequence[Span], setting: Setting) -> list[Verdict]:
         reading = Reading(text, language, (each for each in mentions if each.type == self.mention_type))
-        candidates = self.candidates(reading)
-        self._networks[0].rate(candidates)
+        candidates = list(self._rated(reading))
         findings = choose_findings(candidates, reading)
         codes = gather_codes(candidates, findings)
         scores = self._networks[1].chances([each.features for each in codes.values()])
@@ -46,12 +46,25 @@ class LearnedSystem(ABC):
         return True
 
     @abstractmethod
-    def candidates(self, reading: Reading) -> list[Candidate]: ...
+    def candidates(self, reading: Reading, window: range) -> list[Candidate]: ...
 
     @abstractmethod
     def judge(
         self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting
     ) -> list[Verdict]: ...
+
+    def _rated(self, reading: Reading) -> Iterator[Candidate]:
+        """Only a code's best candidate needs its features any longer."""
+        best: dict[str, Candidate] = {}
+        for window in reading.windows():
+            self._networks[0].rate(candidates := self.candidates(reading, window))
+            for each in (each for each in candidates if each.chance >= LEAST_CHANCE):
+                rival = best.setdefault(each.code, each)
+                if each.chance > rival.chance:
+                    best[each.code], rival.features = each, {}
+                elif each is not rival:
+                    each.features = {}
+                yield each
 
     @cached_property
     def _networks(self) -> list[Network]:

@@ -13,7 +13,7 @@ from epicrisis_shared.search.keys import word_keys
 
 Hashes = NDArray[np.uint64]
 
-_LIGHT = word_keys("of the in with to due by de del el la los las en con al por un una")
+_LIGHT = word_keys("of the in with to due by for para de del el la los las en con al por un una")
 _LONGEST_WHOLE_WORD = 4
 
 
@@ -22,7 +22,7 @@ def word_hash(key: str) -> int:
     """0 for a word that carries no meaning. Bundles store these, so the function is fixed."""
     if key in _LIGHT or not key[0].isalnum():
         return 0
-    word = key.rstrip()
+    word = f"{key[:-3]}e" if key.endswith("sis ") else key.rstrip()  # As its plural is.
     return _hash(word[:-1] if len(word) > _LONGEST_WHOLE_WORD and word[-1] in "aeo" else word)
 
 

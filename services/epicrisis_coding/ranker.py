@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from epicrisis_coding.candidates import Candidate, Features
-from epicrisis_coding.reading import Reading
-from epicrisis_shared.notes.context import Flags, find_flags, is_heading
+from epicrisis_coding.findings import Finding
+from epicrisis_shared.notes.context import Flags
 
 Floats = NDArray[np.float32]
 
 NETWORKS = ("candidate-ranker.npz", "code-ranker.npz")
-_LEAST_CHANCE, _LEAST_CHANCE_OF_FINDING = 0.002, 0.04
-_WORTH_OF_NAME, _WORTH_OF_LENGTH = 1.6, 3.5
+LEAST_CHANCE = 0.002
+# No training note was longer.
+_MOST_CHANCES = 60
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,6 @@ def tabulate(rows: Sequence[Features], names: Sequence[str]) -> Floats:
 
 
 @dataclass(slots=True)
-class Finding:
-    """The best reading of some words."""
-
-    candidate: Candidate
-    flags: Flags
-
-
-@dataclass(slots=True)
 class Ranked:
     best: Candidate
     rival: Candidate | None
@@ -72,49 +65,20 @@ class Ranked:
     score: float = 0
 
 
-def choose_findings(candidates: Iterable[Candidate], reading: Reading) -> list[Finding]:
-    """The best take their words first. A phrase in two parts may share one: "liver and bone metastases"."""
-    taken: set[int] = set()
-    chosen = []
-    for each in sorted(
-        (each for each in candidates if each.chance >= _LEAST_CHANCE_OF_FINDING), key=_merit, reverse=True
-    ):
-        if any(map(taken.isdisjoint, each.parts)):
-            taken.update(*each.parts)
-            chosen.append(each)
-    note = reading.note
-    spans = reading.spans([words for each in chosen for words in each.parts])
-    flags = dict(zip(spans, find_flags(note.text, spans, note.language) or (), strict=True))
-    return [
-        Finding(
-            each, Flags._make(map(any, zip(*map(flags.__getitem__, reading.spans(each.parts)), strict=True)))
-        )
-        for each in chosen
-        if not is_heading(note.text, note.span(each.parts[0]), note.language)
-    ]
-
-
-def _merit(candidate: Candidate) -> float:
-    """In "chronic hepatitis C", hepatitis C is likely too, but the longer name is the better reading."""
-    if not candidate.is_name:
-        return candidate.chance
-    words = math.expm1(candidate.features["words"])
-    return float(
-        candidate.chance * words**_WORTH_OF_LENGTH * (_WORTH_OF_NAME if len(candidate.parts) == 1 else 1)
-    )
-
-
 def gather_codes(candidates: Iterable[Candidate], findings: Sequence[Finding]) -> dict[str, Ranked]:
     """Sums up each code's candidates, and how they fare against the others."""
     holders = {word: each for each in reversed(findings) for word in chain(*each.candidate.parts)}
     by_code, chosen, by_category = defaultdict(list), defaultdict(list), defaultdict(list)
+    by_letter: dict[str, float] = defaultdict(float)
     for candidate in sorted(candidates, key=lambda each: -each.chance):
-        if candidate.chance >= _LEAST_CHANCE:
+        if candidate.chance >= LEAST_CHANCE:
             by_code[candidate.code].append(candidate)
     for finding in sorted(findings, key=lambda each: -each.candidate.chance):
         chosen[finding.candidate.code].append(finding)
     for code, own in by_code.items():
         by_category[code[:3]].append(own[0])
+        by_letter[code[0]] += own[0].chance
+    total = sum(by_letter.values())
     codes = {}
     for code, own in by_code.items():
         best = own[0]
@@ -134,8 +98,10 @@ def gather_codes(candidates: Iterable[Candidate], findings: Sequence[Finding]) -
             "findings": math.log1p(len(chosen[code])),
             "rival": rival.chance if rival else 0,
             "rival_is_kin": bool(rival and rival.code[:3] == code[:3]),
-            "rival_is_longer": bool(rival and rival.features["words"] > best.features["words"]),
+            "rival_is_longer": bool(rival and rival.words > best.words),
             "kin": kin,
+            "same_letter": (by_letter[code[0]] - best.chance) / (1 + total),
+            "all_chances": math.log1p(min(total, _MOST_CHANCES)),
             **{
                 name: sum(values) / len(values)
                 for name, *values in zip(Flags._fields, *flags, strict=True)

@@ -1,6 +1,6 @@
 """A note as coding sees it: its words, its mentions, and the stretches that could name a code."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -20,6 +20,7 @@ Parts = tuple[range, ...]
 
 _LONGEST_PHRASE, _LONGEST_SECOND_PART, _WIDEST_GAP = 12, 3, 10
 _LONGEST_MENTION, _LONGEST_EXTENSION, _LEADING_WORDS = 24, 4, 2
+_WINDOW = 3000
 DENIALS = word_keys("no not without denies negative sin ni niega")
 _SENTENCE_ENDS = frozenset(".;!?\n|•")
 
@@ -42,6 +43,7 @@ class Reading:
         self.note = note = Note(text, language)
         self.language, self._salt = language, np.uint64(language_hash(language))
         hashes = np.array(list(map(word_hash, note.keys)), np.uint64)
+        self.whole = range(len(hashes))
         self._totals = np.cumulative_sum(hashes, include_initial=True)
         self.is_weighty: list[bool] = (hashes > 0).tolist()
         self._weighty = np.flatnonzero(hashes)
@@ -61,10 +63,19 @@ class Reading:
         for words in self.mentions:
             self.mention_at[words.start : words.stop] = [words] * len(words)
 
-    def runs(self) -> Stretches:
-        """Every short run of words within a clause."""
-        starts = np.repeat(self._weighty, _LONGEST_PHRASE)
-        stops = starts + np.tile(np.arange(1, _LONGEST_PHRASE + 1), len(self._weighty))
+    def windows(self) -> list[range]:
+        """Candidates take much memory, so a long note's are made a window at a time."""
+        return [self.whole[start : start + _WINDOW] for start in self.whole[::_WINDOW]]
+
+    def sentence_of(self, word: int) -> range:
+        own = self.sentences[word]
+        return range(bisect_left(self.sentences, own), bisect_right(self.sentences, own))
+
+    def runs(self, window: range) -> Stretches:
+        """Every short run of words that starts in the window, and stays within a clause."""
+        firsts = self._weighty[slice(*self._weighty.searchsorted([window.start, window.stop]))]
+        starts = np.repeat(firsts, _LONGEST_PHRASE)
+        stops = starts + np.tile(np.arange(1, _LONGEST_PHRASE + 1), len(firsts))
         kept = self._is_run(starts, stops)
         starts, stops = starts[kept], stops[kept]
         return Stretches(self._hash(starts, stops) + self._salt, np.column_stack([starts, stops]))
@@ -98,7 +109,7 @@ class Reading:
 
     def opens_sentence(self, word: int) -> bool:
         """With at most a word or two before it, such as "new" or "right"."""
-        first = bisect_left(self.sentences, self.sentences[word])
+        first = self.sentence_of(word).start
         return sum(map(self.note.is_word, range(max(first, word - _LONGEST_PHRASE), word))) <= _LEADING_WORDS
 
     def may_mention(self, parts: Parts) -> bool:
@@ -111,7 +122,7 @@ class Reading:
         return sorted({self.note.span(words) for words in parts})
 
     def _hash(self, starts: Ints, stops: Ints) -> Hashes:
-        return self._totals[stops] - self._totals[starts]
+        return np.asarray(self._totals[stops] - self._totals[starts], np.uint64)
 
     def _is_run(self, starts: Ints, stops: Ints) -> NDArray[np.bool_]:
         """It lies within a clause, and starts and ends with a word that counts."""

@@ -10,10 +10,10 @@ from epicrisis_coding.classifiers import Classifier
 from epicrisis_coding.icd.names import Names
 from epicrisis_coding.icd.system import Icd10Cm
 from epicrisis_coding.learned import CLASSIFIER_SUFFIX, EMBEDDER, LearnedSystem
-from epicrisis_coding.morphology import IcdO3
 from epicrisis_coding.settings import CodingSettings
 from epicrisis_coding.site import SiteSystem
-from epicrisis_coding.titles import read_morphology_titles
+from epicrisis_coding.tumours.system import IcdO3
+from epicrisis_coding.tumours.titles import read_morphology_titles
 from epicrisis_shared.bundle import Bundle, Manifest
 from epicrisis_shared.errors import ConfigurationError, InvalidRequestError, UnsupportedLanguageError
 from epicrisis_shared.language import language_of
@@ -58,7 +58,7 @@ class Coder:
             name: (Bundle.open(built_in / name), Bundle.open(built_in / (name + CLASSIFIER_SUFFIX)))
             for name in BUILT_IN_LANGUAGES
         }
-        self._loading, self._load = Lock(), cache(self._load_system)
+        self._loading, self._load = {name: Lock() for name in self._bundles}, cache(self._load_system)
 
     def manifests(self) -> list[Manifest]:
         # A built-in system's labels are only the codes that it was trained on.
@@ -76,7 +76,7 @@ class Coder:
                 site.code(plain.text, language, request.setting, request.top_k or DEFAULT_TOP_K),
             )
         else:
-            with self._loading:
+            with self._loading[request.system]:
                 system = self._load(request.system)
             verdicts = system.code(plain.text, language, _mentions(request, plain, offset), request.setting)
         verdicts.sort(key=lambda each: (-each.score, each.code))

@@ -61,6 +61,19 @@ def ranked(pipeline):
         ("Hipertensión arterial y enfermedad renal crónica estadio 4.", "I12.9 N18.4"),
         ("Gonartrosis derecha. No presenta fiebre.", "M17.11"),
         ("Su madre tuvo cáncer de mama.", "Z80.3"),
+        ("Osteoarthritis of the left knee and right hip.", "M17.12 M16.11"),
+        ("Bilateral ankle sprains.", "S93.401A S93.402A"),
+        ("Left ankle sprain, follow up in 2 weeks.", "S93.402A"),
+        ("Laceration of right forearm.", "S51.811A"),
+        ("Asthma, possible exacerbation.", "J45.909"),
+        ("COPD, pneumonia ruled out.", "J44.9"),
+        ("Lung cancer with liver and bone metastases.", "C34.90 C78.7 C79.51"),
+        ("Type 2 diabetes with diabetic CKD stage 4.", "E11.22 N18.4"),
+        ("Alcohol dependence. Alcohol abuse.", "F10.20"),
+        ("Husband has diabetes.", ""),
+        ("Screening for colon cancer.", "Z12.11"),
+        ("Preeclampsia, 34w2d.", "O14.93 Z3A.34"),
+        ("Asthma. CT shows a solitary pulmonary nodule.", "J45.909 R91.1"),
         ("", ""),
     ],
 )
@@ -72,6 +85,7 @@ def test_an_uncertain_diagnosis_is_assigned_only_for_an_inpatient(ranked):
     text = "Probable acute pancreatitis."
     assert ranked(text)["K85.90"].reason == "uncertain"
     assert ranked(text, setting="inpatient")["K85.90"].assigned
+    assert ranked("Possible COVID-19.", setting="inpatient")["U07.1"].reason == "uncertain"
 
 
 @pytest.mark.parametrize(
@@ -122,6 +136,12 @@ def test_any_list_of_conditions_gives_billable_codes_that_may_stand_together(pip
         assert text[span.start : span.end] == text[span.start : span.end].strip() != ""
     assert all(each.evidence for each in codes)
     assert [each.score for each in codes] == sorted((each.score for each in codes), reverse=True)
+
+
+def test_a_long_note_is_read_to_its_end(ranked):
+    text = "Seen again today and doing well. " * 1500 + "Left knee pain."
+    [evidence] = ranked(text)["M25.562"].evidence
+    assert text[evidence.start : evidence.end].lower().endswith("knee pain")
 
 
 def test_the_tree_spells_out_exactly_the_published_billable_codes(tabular):

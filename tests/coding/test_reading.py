@@ -25,7 +25,7 @@ def test_the_hashes_that_bundles_store_do_not_change():
 @given(st.lists(WORDS, max_size=30))
 def test_every_stretch_has_the_hash_of_its_words_and_stays_in_a_sentence(words):
     reading = Reading(" ".join(words), "en", [])
-    runs = reading.runs()
+    runs = reading.runs(reading.whole)
     for stretches in runs, reading.pairs(runs.parts(place)[0] for place in range(min(3, len(runs.hashes)))):
         for place, found in enumerate(stretches.hashes.tolist()):
             parts = stretches.parts(place)

@@ -24,7 +24,7 @@ def site_coder(folder, name="triage"):
 
 def test_the_reply_names_its_release_and_titles(server):
     reply = server.http.post("/codes", json={"text": NOTE}).json()
-    assert (reply["system"], reply["release"], reply["language"]) == ("icd-10-cm", "2026", "en")
+    assert (reply["system"], reply["release"], reply["language"]) == ("icd-10-cm", "2026 (April)", "en")
     titles = {each["code"]: each["title"] for each in reply["codes"] if each["assigned"] and each["billable"]}
     assert titles.keys() == {"I12.9", "N18.31", "Z80.0"}
     assert titles["N18.31"] == "Chronic kidney disease, stage 3a"

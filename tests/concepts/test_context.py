@@ -141,3 +141,16 @@ def test_any_mentions_get_flags_that_a_later_section_does_not_change(text, data,
     found = find_flags(text + ".\n\n", mentions, language)
     assert len(found) == len(mentions)
     assert find_flags(text + ".\n\nPlan: ruled out. Descartado.", mentions, language) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Gout is unlikely.", "u"),
+        ("Gout is not suspected.", "n"),
+        ("Gout serology sent.", "u"),
+        ("Negative for lupus and for Gout.", "n"),
+    ],
+)
+def test_a_verdict_counts_up_to_the_texts_last_full_stop(text, expected):
+    assert flags_of(text, "Gout") == [expected]

@@ -175,6 +175,6 @@ def test_serve_refuses_to_start(cli, copy_bundle):
         return error_of(cli("serve", "--port", "0", *flags, **settings))
 
     assert "without API keys" in refusal("--host", "0.0.0.0")
-    assert "The services are: deidentify, concepts, kgc." in refusal("--service", "translate")
+    assert "The services are: deidentify, concepts, coding, kgc." in refusal("--service", "translate")
     assert "format version 99" in refusal("--model", copy_bundle("future", format_version=99))
     assert "EPICRISIS_DEVICE" in refusal(device="tpu")

@@ -25,7 +25,14 @@ def test_a_note_is_answered_as_in_process(server, pipeline):
 def test_probes_and_models(server):
     assert server.http.get("/healthz").json() == server.http.get("/readyz").json() == {"status": "ok"}
     model, *others = server.http.get("/models").json()["models"]
-    assert {other["task"] for other in others} == {"concepts", "embedder", "terminology", "kgc"}
+    assert {other["task"] for other in others} == {
+        "concepts",
+        "mentions",
+        "embedder",
+        "terminology",
+        "code-system",
+        "kgc",
+    }
     assert (model["task"], sorted(model["languages"])) == ("deidentify", ["ca", "de", "en", "es"])
     assert model["name"] == server.http.post("/deidentify", json={"text": NOTE}).json()["model"]
 

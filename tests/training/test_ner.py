@@ -108,6 +108,17 @@ def test_a_linear_head_on_another_architecture(recipe, tmp_path):
     assert found(tmp_path / "model", NOTE) == [("Flo Ruiz", "NAME"), ("Bonn", "LOCATION")]
 
 
+def test_with_a_head_for_each_type_spans_may_overlap(recipe, corpus, tmp_path):
+    notes = [json.loads(line) for line in corpus.read_text().splitlines()]
+    for note in notes:
+        [name] = [span for span in note["entities"] if span["type"].startswith("PAT")]
+        note["entities"] = [name, name | {"type": "GIVEN", "end": note["text"].index(" ", name["start"])}]
+    (path := tmp_path / "nested.jsonl").write_text("\n".join(map(json.dumps, notes)))
+    changes = {"task": "mentions", "head_per_type": True, "train": [Corpus(path=path, repeat=2)]}
+    train_tagger(recipe.model_copy(update=changes), Path(), tmp_path / "nested")
+    assert found(tmp_path / "nested", NOTE) == [("Flo", "GIVEN"), ("Flo Ruiz", "NAME")]
+
+
 def test_graphs_that_disagree_with_torch_are_not_written(recipe, tmp_path, monkeypatch):
     monkeypatch.setattr(graphs, "_EMBEDDING_LEVELS", 0.1)
     with pytest.raises(BundleError, match="disagrees with torch"):

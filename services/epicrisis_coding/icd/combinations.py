@@ -33,7 +33,7 @@ class Combiner:
     def __init__(self, names: Names, specifier: Specifier) -> None:
         self._tabular, self._specifier = names.tabular, specifier
         self._inclusions = _read_inclusions(names)
-        self._joined = cache(self._read_joined)
+        self._joined, self._requesting = cache(self._read_joined), cache(self._read_requesting)
 
     def combine(self, present: Mapping[str, Marks]) -> Iterator[Combination]:
         """`present` has the words that named each of the patient's conditions."""
@@ -44,13 +44,13 @@ class Combiner:
 
     def needs(self, combination: str, part: str) -> bool:
         """Whether the list asks for the part's own code as well."""
-        asked = [
-            *self._tabular.references(combination, "useAdditionalCode"),
-            *self._tabular.references(combination, "codeAlso"),
-        ]
-        after = self._tabular.references(part, "codeFirst")
+        tabular = self._tabular
+        kinds = ("useAdditionalCode", "codeAlso", "codeFirst")
+        asked = [codes for kind in kinds for codes in tabular.references(combination, kind)]
         return combination[:3] != part[:3] and (
-            any(codes.holds(part) for codes in asked) or any(codes.holds(combination) for codes in after)
+            [] in tabular.requests(combination)
+            or any(codes.holds(part) for codes in asked)
+            or any(codes.holds(combination) for codes in tabular.references(part, "codeFirst"))
         )
 
     def _by_title(self, code: str, present: Mapping[str, Marks]) -> Iterator[Combination]:
@@ -59,20 +59,43 @@ class Combiner:
         head, is_joined, _ = tabular.title(code).partition(" with ")
         root = specifier.specify(code[:3], title_marks(head)[1]) if is_joined else code
         for other, wording in present.items():
-            if other == code:
-                continue
-            for marks in (wording, specifier.details(other), specifier.details(other[:3])):
-                core = marks - SIDES - SOFT
-                if (
-                    core
-                    and core <= specifier.vocabulary(code[:3])
-                    and not core.isdisjoint(self._joined(code[:3]))
-                ):
-                    found = specifier.specify(tabular.stem(root), marks | (wording & SIDES))
-                    title = tabular.title(found)
-                    if found != root and " with " in title and core <= title_marks(title)[1]:
-                        yield Combination(found, (code, other))
-                        break
+            if other != code and (
+                found := self._by_request(root, other) or self._by_words(root, other, wording)
+            ):
+                yield Combination(found, (code, other))
+
+    def _by_words(self, root: str, other: str, wording: Marks) -> str | None:
+        """The code beside the root whose title says all that the other condition's words or title do."""
+        specifier = self._specifier
+        for marks in (wording, specifier.details(other), specifier.details(other[:3])):
+            core = marks - SIDES - SOFT
+            if core <= specifier.vocabulary(root[:3]) and not core.isdisjoint(self._joined(root[:3])):
+                found = specifier.specify(root, marks | (wording & SIDES))
+                titles = (title for title in self._tabular.titles(found) if " with " in title)
+                if found != root and any(core <= title_marks(title)[1] for title in titles):
+                    return found
+        return None
+
+    def _by_request(self, root: str, other: str) -> str | None:
+        """The code for a diabetic foot ulcer asks for that of the site, so it is for a heel ulcer too."""
+        details = self._specifier.details
+        for code, requested in self._requesting(root[:3]):
+            if (
+                any(codes.holds(other) for codes in requested)
+                and details(root) < details(code)
+                and not (details(code) - details(root)).isdisjoint(details(other))
+            ):
+                return code
+        return None
+
+    def _read_requesting(self, category: str) -> list[tuple[str, list[Codes]]]:
+        tabular = self._tabular
+        joined = (
+            code
+            for code in tabular.below(category)
+            if tabular.is_billable(code) and " with " in tabular.title(code)
+        )
+        return [(code, requested) for code in joined for requested in tabular.requests(code)]
 
     def _by_inclusion(self, present: Mapping[str, Marks]) -> Iterator[Combination]:
         """Only the widest that fits: hypertension with both heart and kidney disease has one code."""
@@ -104,7 +127,7 @@ class Combiner:
         ]
 
         def misfit(code: str) -> tuple[int, int]:
-            notes = [references(note) for note in tabular[code].notes.get("useAdditionalCode", ())]
+            notes = tabular.requests(code)
             met = [any(codes.holds(part) for codes in note for part in (*parts, *implied)) for note in notes]
             return met.count(False), -met.count(True)
 
@@ -112,7 +135,11 @@ class Combiner:
 
     def _read_joined(self, category: str) -> Marks:
         """The words that follow "with" in the category's titles."""
-        titles = (self._tabular[code].title.partition(" with ") for code in self._tabular.below(category))
+        titles = (
+            title.partition(" with ")
+            for code in self._tabular.below(category)
+            for title in self._tabular.titles(code)
+        )
         return Marks().union(*(title_marks(rest)[0] - title_marks(head)[1] for head, _, rest in titles))
 
 

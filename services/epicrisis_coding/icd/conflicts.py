@@ -5,12 +5,16 @@ from bisect import bisect_left
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby, islice, takewhile
 
-from epicrisis_coding.icd.marks import Marks, title_marks
+from epicrisis_coding.icd.marks import SIDES, Marks, title_marks
 from epicrisis_coding.icd.specifying import Specifier
-from epicrisis_coding.icd.tabular import Tabular
+from epicrisis_coding.icd.tabular import Codes, Tabular
 
 Yielding = Iterator[tuple[str, str]]
 
+_GENERAL, _RESULTS = Codes("R50", "R69"), "R70"
+_SIGN = re.compile(
+    r"\b(?:mass|lump|murmur|ascites|shock|coma|sepsis|convulsions|cachexia|hypoxemia)", re.IGNORECASE
+)
 # These diagnoses have no symptoms to explain.
 _SILENT = re.compile(r"hypertension|lipid|cholesterol|obesity|without complications|nicotine", re.IGNORECASE)
 # Outside chapter R.
@@ -26,7 +30,21 @@ def less_specific(codes: Sequence[str], tabular: Tabular, specifier: Specifier) 
             says_nothing = is_default and own <= specifier.details(code[:3])
             for other, more in details.items():
                 if other[:3] == code[:3]:
-                    is_better = own < more or (says_nothing and not more <= own)
+                    stages = [
+                        sorted(mark for mark in each if mark[0].isdigit())
+                        for each in (own - more, more - own)
+                    ]
+                    is_earlier = (
+                        len(own ^ more) == 2
+                        and all(stages)
+                        and stages[0] < stages[1]
+                        and "stage" in tabular.title(code)
+                    )
+                    is_better = (
+                        own < more
+                        or is_earlier
+                        or (says_nothing and not more <= own and not _is_another(code, other, tabular))
+                    )
                 else:
                     is_better = says_nothing and own < more and " with " not in tabular.title(other)
                 if is_better:
@@ -34,49 +52,78 @@ def less_specific(codes: Sequence[str], tabular: Tabular, specifier: Specifier) 
                     break
 
 
+def _is_another(code: str, other: str, tabular: Tabular) -> bool:
+    """In "Overweight and obesity", unspecified obesity is no vaguer overweight."""
+    return " and " in tabular.title(code[:3]) and title_marks(tabular.title(code))[0].isdisjoint(
+        title_marks(tabular.title(other))[1]
+    )
+
+
 def explained_symptoms(
     sentences: Mapping[str, set[int]], topics: Container[str], tabular: Tabular
 ) -> Yielding:
-    """A symptom is not coded beside a diagnosis.
+    """A symptom gives way to a diagnosis of its sentence or its body system.
 
-    One of the `topics`, which open a sentence, may be a problem of its own. It gives way only to a diagnosis
-    of its sentence or its body system.
+    A general one, such as fever, gives way to any, unless it is among the `topics`, which open a sentence.
     """
-    symptoms = {code: None for code in sentences if code[0] == "R" or _SYMPTOM.match(tabular.title(code))}
+    symptoms = {code: None for code in sentences if _is_symptom(code, tabular)}
     diagnoses = [
         code
         for code in sentences
-        if code < "V" and code not in symptoms and not _SILENT.search(tabular.title(code))
+        if code < "V" and code[0] != "R" and code not in symptoms and not _SILENT.search(tabular.title(code))
     ]
-    by_chapter = {_heading(tabular, code, -1): code for code in reversed(diagnoses)}
-    by_sentence = {sentence: code for code in reversed(diagnoses) for sentence in sentences[code]}
+    systems = {code: _heading(tabular, code, -1) for code in diagnoses}
     for code in symptoms:
-        system = _heading(tabular, code, -1)
+        causes = [cause for cause in diagnoses if not sentences[cause].isdisjoint(sentences[code])]
         if code[0] == "R":
-            system = _heading(tabular, code, -2) - system
-        causes = [by_sentence[sentence] for sentence in sorted(sentences[code]) if sentence in by_sentence]
-        causes += [cause for chapter, cause in by_chapter.items() if system & chapter]
-        causes += [] if code in topics else diagnoses[:1]
+            system = _heading(tabular, code, -2) - _heading(tabular, code, -1)
+            causes += [cause for cause in diagnoses if system & systems[cause]]
+        else:
+            site = title_marks(tabular.title(code))[0] - SIDES
+            causes += [
+                cause
+                for cause in diagnoses
+                if cause[0] == code[0] and (code[0] != "M" or site & title_marks(tabular.title(cause))[0])
+            ]
+        if _GENERAL.holds(code) and code not in topics:
+            causes += diagnoses[:1]
         asked = (codes for cause in causes for codes in tabular.references(cause, "useAdditionalCode"))
         if causes and not any(codes.holds(code) for codes in asked):
             yield code, causes[0]
 
 
-def excluded(scores: Mapping[str, float], tabular: Tabular) -> Yielding:
-    """A code gives way to one that its Excludes1 note names. If each names the other, the less likely does."""
-    codes = sorted(scores)
+def _is_symptom(code: str, tabular: Tabular) -> bool:
+    """Not an abnormal result, nor a sign that the list expects beside its cause, such as septic shock."""
+    title = tabular.title(code)
+    if code[0] != "R":
+        return bool(_SYMPTOM.match(title))
+    return code < _RESULTS and not (tabular.references(code, "codeFirst") or _SIGN.search(title))
 
-    def named_by(code: str) -> Iterator[str]:
-        for span in tabular.references(code, "excludes1"):
-            # A note high in the tree may name a range that the code itself lies in.
-            if not span.holds(code):
-                yield from takewhile(span.holds, islice(codes, bisect_left(codes, span.first), None))
+
+def excluded(scores: Mapping[str, float], tabular: Tabular) -> Yielding:
+    """Of two codes that an Excludes1 note sets apart, the one that says less gives way."""
+    codes = sorted(scores)
+    pairs = {
+        (code, other)
+        for code in codes
+        for span in tabular.references(code, "excludes1")
+        # A note high in the tree may name a range that the code itself lies in.
+        if not span.holds(code)
+        for other in takewhile(span.holds, islice(codes, bisect_left(codes, span.first), None))
+    }
+
+    def weight(code: str, other: str) -> tuple[bool, bool, bool, float, str]:
+        """Within a category the graver codes come later, as dependence does after abuse."""
+        is_apart, title = code[:3] != other[:3], tabular.title(code).lower()
+        is_vague = "unspecified" in title and (is_apart or " use, unspecified" in title)
+        return code[0] not in "RZ", not is_vague, (other, code) in pairs, scores[code] * is_apart, code
 
     gone: set[str] = set()
-    for code in sorted(codes, key=scores.__getitem__):
-        if winner := next((other for other in named_by(code) if other not in gone), None):
-            gone.add(code)
-            yield code, winner
+    for pair in sorted(pairs):
+        loser, winner = pair if weight(*pair) < weight(*reversed(pair)) else reversed(pair)
+        if gone.isdisjoint(pair):
+            gone.add(loser)
+            yield loser, winner
 
 
 def _heading(tabular: Tabular, code: str, level: int) -> Marks:

@@ -55,7 +55,7 @@ class History:
         found = next(
             (named[code[:length]] for length in range(len(code), 2, -1) if code[:length] in named), None
         )
-        return found and self._specifier.specify(found, Marks())
+        return found and self._billable(found, Marks())
 
     def _prefix(self, code: str) -> str:
         """A name leads to a disease's default code, and stands for the more specific ones too."""
@@ -67,4 +67,8 @@ class History:
 
     def _by_range(self, kind: str, code: str, said: Marks) -> str | None:
         found = next((history for codes, history in self._ranges[kind] if codes.holds(code)), None)
-        return found and self._specifier.specify(found, said | self._specifier.details(code))
+        return found and self._billable(found, said | self._specifier.details(code))
+
+    def _billable(self, code: str, said: Marks) -> str | None:
+        code = self._specifier.specify(code, said)
+        return code if self._tabular.is_billable(code) else None

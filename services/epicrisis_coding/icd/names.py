@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from epicrisis_coding.icd.marks import stated
 from epicrisis_coding.icd.tabular import Tabular
 from epicrisis_coding.phrases import PhraseTable, phrase_hash
 from epicrisis_shared.bundle import Bundle, Manifest, write_bundle
@@ -17,10 +18,11 @@ from epicrisis_shared.notes.note import Note
 from epicrisis_shared.search.arrays import Rows, save_texts
 from epicrisis_shared.search.embedder import Embedder, fingerprint
 from epicrisis_shared.search.index import NameIndex, save_index
-from epicrisis_shared.search.keys import key_of
+from epicrisis_shared.search.keys import key_of, word_keys
 from epicrisis_shared.terms import icd
 
 INDEX = Path(__file__).with_name("index")
+WITH = word_keys("with con")
 _TABULAR, _HISTORIES, _PHRASES, _CODES = "tabular.json", "histories.json", "phrases.npz", "codes"
 # Raise it when names are read or indexed differently, so that a cached index is built again.
 _CACHE_VERSION = 1
@@ -47,9 +49,20 @@ class Name(NamedTuple):
     is_official: bool
 
 
+class Wording(NamedTuple):
+    """Of the names that a code has with one hash."""
+
+    is_official: int = False
+    is_indexed: int = False
+    is_acronym: int = True
+    has_with: int = False
+
+
 def read_names() -> Iterator[Name]:
     for entry in icd.read().entries:
-        yield from (Name(entry.id, text, "en", True) for text in entry.names)
+        # Nobody writes "laceration without foreign body".
+        plain = [stated(entry.names[0]).strip(", ")] if " without " in entry.names[0] else []
+        yield from (Name(entry.id, text, "en", True) for text in (*entry.names, *plain))
     for path in sorted(INDEX.glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
             code, *lists = map(str.strip, line.split("|"))
@@ -96,7 +109,7 @@ class Names:
         self.tabular = Tabular.load(bundle.file(_TABULAR))
         self.histories: Histories = json.loads(bundle.file(_HISTORIES).read_bytes())
         self.phrases = PhraseTable.load(bundle.file(_PHRASES))
-        """Its counts say whether a name is official, whether it is indexed, and whether it is an acronym."""
+        """Its rows are `Wording`s."""
         self.index, self._codes = NameIndex(bundle), Rows(bundle, _CODES)
 
     def codes(self, row: int) -> list[str]:
@@ -104,7 +117,7 @@ class Names:
 
 
 def _write(embedder: Embedder, out: Path) -> Manifest:
-    phrases: dict[tuple[int, str], list[int]] = defaultdict(lambda: [0, 0, 1])
+    phrases: dict[tuple[int, str], Wording] = {}
     texts: dict[str, str] = {}
     codes: dict[str, dict[str, None]] = defaultdict(dict)
     histories, names = split_histories(list(read_names()))
@@ -115,8 +128,14 @@ def _write(embedder: Embedder, out: Path) -> Manifest:
             spellings.append(Note(name.text, name.language).keys)  # A note's abbreviations are expanded.
         is_acronym = " " not in name.text and not name.text[1:].islower()
         for keys in spellings:
-            counts = phrases[phrase_hash(keys, name.language), name.code]
-            counts[not name.is_official], counts[2] = 1, counts[2] and is_acronym
+            pair = phrase_hash(keys, name.language), name.code
+            known = phrases.get(pair, Wording())
+            phrases[pair] = Wording(
+                known.is_official or name.is_official,
+                known.is_indexed or not name.is_official,
+                known.is_acronym and is_acronym,
+                known.has_with or not WITH.isdisjoint(keys),
+            )
         if key and is_searched(name) and not is_acronym:
             texts.setdefault(key, name.text)
             codes[key][name.code] = None

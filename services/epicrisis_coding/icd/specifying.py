@@ -8,6 +8,7 @@ from epicrisis_coding.icd.marks import Marks, title_marks
 from epicrisis_coding.icd.tabular import Tabular
 
 _DEFAULT = re.compile(r"\b(?:unspecified|other)\b", re.IGNORECASE)
+_BOTH = title_marks("bilateral")[0]
 
 
 class _Leaf(NamedTuple):
@@ -27,8 +28,14 @@ class Specifier:
 
     def specify(self, code: str, said: Marks) -> str:
         """It stays as it is if the codes below it all need more than the note says."""
-        stem = self._tabular.stem(code)
-        return code if stem != code else self._choose(code, said & self.vocabulary(code[:3]))
+        return self._choose(self._tabular.stem(code), said & self.vocabulary(code[:3]))
+
+    def specify_sides(self, code: str, said: Marks) -> list[str]:
+        """Where no code is for both sides, each side gets its own."""
+        found = self.specify(code, said)
+        if _BOTH.isdisjoint(said - self.details(found)):
+            return [found]
+        return sorted({self.specify(code, said - _BOTH | {side}) for side in ("left", "right")})
 
     def details(self, code: str) -> Marks:
         return title_marks(self._tabular.title(code))[0]
@@ -54,7 +61,7 @@ class Specifier:
         return self._extend(min(options)[1], said) if options else code
 
     def _extend(self, stem: str, said: Marks) -> str:
-        """Without a word on it, an encounter is the initial one, and an eye is unspecified."""
+        """By default the first that needs no words: an initial encounter, or an unspecified eye."""
         own = title_marks(self._tabular[stem].title)[1]
 
         def misfit(extension: tuple[str, str]) -> tuple[int, int]:
@@ -71,7 +78,10 @@ class Specifier:
                     title_marks(tabular[name].title)[1] for name in tabular.lineage(code) if " " not in name
                 ]
                 is_default = bool(_DEFAULT.search(node.title))
-                leaves.append(_Leaf(code, *title_marks(node.title), Marks().union(*above), is_default))
+                leaves += [
+                    _Leaf(code, *title_marks(title), Marks().union(*above), is_default)
+                    for title in tabular.titles(code)
+                ]
         return leaves
 
     def _read_vocabulary(self, category: str) -> Marks:

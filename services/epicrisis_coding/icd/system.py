@@ -5,19 +5,23 @@ from collections.abc import Sequence
 
 from epicrisis_coding.candidates import Candidate, Features, Pool, Queries
 from epicrisis_coding.classifiers import Classification, Classifier
-from epicrisis_coding.icd.assigning import Rules
-from epicrisis_coding.icd.marks import Marks, marks_around
-from epicrisis_coding.icd.names import Names
+from epicrisis_coding.findings import Finding
+from epicrisis_coding.icd.assigning import Assignment, Rules
+from epicrisis_coding.icd.combinations import Combiner
+from epicrisis_coding.icd.history import History
+from epicrisis_coding.icd.marks import Marks
+from epicrisis_coding.icd.names import WITH, Names, Wording
 from epicrisis_coding.icd.specifying import Specifier
+from epicrisis_coding.icd.surroundings import marks_around
 from epicrisis_coding.learned import LearnedSystem
-from epicrisis_coding.ranker import Finding, Ranked
+from epicrisis_coding.ranker import Ranked
 from epicrisis_coding.reading import Parts, Reading, Stretches
 from epicrisis_coding.verdicts import Verdict
 from epicrisis_shared.bundle import Bundle
 from epicrisis_shared.schemas.codes import Setting
 from epicrisis_shared.search.embedder import Embedder
 
-_NEIGHBOURS, _CODES_A_QUERY = 6, 5
+_NEIGHBOURS, _CODES_A_QUERY = 10, 8
 _CLASSIFIED = 15
 
 
@@ -27,7 +31,9 @@ class Icd10Cm(LearnedSystem):
     def __init__(self, bundle: Bundle, classifier: Classifier, embedder: Embedder, names: Names) -> None:
         super().__init__(bundle, classifier, embedder)
         self._names, self._specifier = names, Specifier(names.tabular)
-        self._rules = Rules(names, self._specifier)
+        self._rules = Rules(
+            names.tabular, self._specifier, History(names, self._specifier), Combiner(names, self._specifier)
+        )
         self._labels = {code: number for number, code in enumerate(classifier.manifest.labels)}
         self.release = names.tabular.release
 
@@ -37,41 +43,36 @@ class Icd10Cm(LearnedSystem):
     def is_billable(self, code: str) -> bool:
         return self._names.tabular.is_billable(code)
 
-    def candidates(self, reading: Reading) -> list[Candidate]:
-        pool = Pool(reading)
-        self._match(pool, reading.runs())
-        self._match(pool, reading.pairs(sorted(pool.heads(), key=lambda words: (words.start, words.stop))))
-        if queries := pool.queries(
-            [*reading.mentions, *map(reading.extended, reading.mentions)], self._embedder
-        ):
+    def candidates(self, reading: Reading, window: range) -> list[Candidate]:
+        pool = Pool(reading, window)
+        self._match(pool, reading.runs(window))
+        self._match(pool, reading.pairs(pool.heads()))
+        if queries := pool.queries([*pool.mentions, *map(reading.extended, pool.mentions)], self._embedder):
             pool.add_alike(queries, "name", self._search(queries))
             pool.remember_alike(queries, self._memory)
         self._specify(pool)
-        classification = self._classifier.classify(reading.note.text)
-        self._classify(pool, classification)
+        start, end = reading.note.span(window)
+        classification = self._classifier.classify(reading.note.text[start:end])
+        self._classify(pool, classification, start)
         return pool.finish(lambda code: self._describe(code, classification))
 
     def judge(
         self, reading: Reading, findings: Sequence[Finding], codes: dict[str, Ranked], setting: Setting
     ) -> list[Verdict]:
-        return self._rules.judge(reading, findings, codes, setting)
+        return Assignment(self._rules, reading, codes, setting).judge(findings)
 
     def _match(self, pool: Pool, stretches: Stretches) -> None:
-        for place, code, (is_official, is_indexed, is_acronym) in self._names.phrases.find(stretches.hashes):
-            parts = stretches.parts(place)
+        note = pool.reading.note
+        for place, code, row in self._names.phrases.find(stretches.hashes):
+            parts, name = stretches.parts(place), Wording._make(row)
             if pool.reading.may_mention(parts) and not (
-                is_acronym and pool.reading.note.forms[parts[0][0]][1:].islower()
+                name.is_acronym and note.forms[parts[0][0]][1:].islower()
             ):
-                pool.add(
-                    parts,
-                    code,
-                    {
-                        "is_exact": 1,
-                        "is_official": is_official,
-                        "is_indexed": is_indexed,
-                        "is_acronym": is_acronym,
-                    },
-                )
+                # Hashes leave out small words, but "cancer with bone metastases" names no bone cancer.
+                # Nor is a list a combination.
+                words = note.keys[min(each.start for each in parts) : max(each.stop for each in parts)]
+                is_name = (name.has_with and ", " not in words) or name.has_with != WITH.isdisjoint(words)
+                pool.add(parts, code, {"is_exact": 1, "is_name": is_name, **name._asdict()})
         pool.recall(stretches, self._memory)
 
     def _search(self, queries: Queries) -> list[dict[str, Features]]:
@@ -112,13 +113,13 @@ class Icd10Cm(LearnedSystem):
                     pool.add(each.parts, leaf, features | {"is_derived": 1, "gains_detail": gain > 0})
                     features |= {"is_outdone": 1, "lacks_detail": gain > 0}
 
-    def _classify(self, pool: Pool, classification: Classification) -> None:
+    def _classify(self, pool: Pool, classification: Classification, offset: int) -> None:
         """The classifier's best codes that no phrase names stand on its own evidence."""
         named = {each.code for each in pool}
         for label in classification.best(_CLASSIFIED):
             if (code := self._classifier.manifest.labels[label]) not in named:
-                for span in classification.evidence(label)[:1]:
-                    if words := pool.reading.note.words_in(*span):
+                for start, end in classification.evidence(label)[:1]:
+                    if words := pool.reading.note.words_in(offset + start, offset + end):
                         pool.add((words,), code, {"is_classified": 1})
 
     def _describe(self, code: str, classification: Classification) -> Features:

@@ -11,7 +11,8 @@ from xml.etree.ElementTree import Element, parse
 from epicrisis_shared.terms import icd
 from epicrisis_shared.terms.packages import package_file
 
-_NOTES = ("excludes1", "useAdditionalCode", "codeFirst", "codeAlso", "includes", "inclusionTerm")
+_REQUESTS = ("useAdditionalCode", "codeAlso")
+_NOTES = (*_REQUESTS, "excludes1", "codeFirst", "includes", "inclusionTerm")
 _CODE = r"[A-Z]\d[\dA-Z](?:\.[\dA-Z]{1,4})?"
 _REFERENCE = re.compile(rf"\b({_CODE})\b(?:[.\- ]*- ?({_CODE})\b)?")
 _FULL_LENGTH = len("S72.001A")
@@ -37,7 +38,7 @@ class Node(NamedTuple):
     """A category's is its section, and a section's is its chapter."""
     children: list[str]
     notes: dict[str, list[str]]
-    """By kind, those that refer to codes."""
+    """By kind, those that the rules read."""
     sevenths: dict[str, str]
     """Of a code without children: what each of its seventh characters means."""
 
@@ -50,13 +51,15 @@ class Tabular:
     @classmethod
     def read(cls) -> Self:
         root = parse(icd.tabular_file()).getroot()
+        # The version inside the file does not tell a year's October edition from its April update.
+        release = _release(icd.tabular_file())
         valid = set(package_file(icd.PACKAGE, "data/code-list*.txt").read_text(encoding="utf-8").split())
         nodes = {
             name: list(node)
             for chapter in root.iterfind("chapter")
             for name, node in _walk(chapter, "", {}, valid)
         }
-        return cls(root.findtext("version", ""), nodes)  # type: ignore[arg-type]
+        return cls(release, nodes)  # type: ignore[arg-type]
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -88,6 +91,19 @@ class Tabular:
     def title(self, code: str) -> str:
         node = self[self.stem(code)]
         return node.title if code in self._nodes else f"{node.title}, {node.sevenths[code[-1]]}"
+
+    def titles(self, code: str) -> list[str]:
+        """Its title, and the inclusion terms that name other combinations for it."""
+        terms = self[self.stem(code)].notes.get("inclusionTerm", ())
+        return [
+            self.title(code),
+            *(term for term in terms if " with " in term and not _REFERENCE.search(term)),
+        ]
+
+    def requests(self, code: str) -> list[list[Codes]]:
+        """For each of its own notes that asks for another code, those that it lists. Some list none."""
+        notes = self[self.stem(code)].notes
+        return [references(note) for kind in _REQUESTS for note in notes.get(kind, ())]
 
     def is_billable(self, code: str) -> bool:
         return code not in self._nodes or not (self[code].children or self[code].sevenths)
@@ -125,13 +141,15 @@ def _walk(
     } or sevenths
     notes: dict[str, list[str]] = {}
     for part in element:
-        # "Use additional code" and its list stand in one element, so its notes count as one.
-        if part.tag in _NOTES and (
-            texts := [text for note in part if _REFERENCE.search(text := note.text or "")]
-        ):
-            notes.setdefault(part.tag, []).extend(
-                [" ".join(texts)] if part.tag == "useAdditionalCode" else texts
+        if part.tag in _NOTES:
+            texts = [note.text or "" for note in part]
+            # "Use additional code" and its list stand in one element, so its notes count as one.
+            texts = (
+                [" ".join(texts)]
+                if part.tag in _REQUESTS
+                else [text for text in texts if _REFERENCE.search(text) or " with " in text]
             )
+            notes.setdefault(part.tag, []).extend(texts)
     children = []
     for child in (each for each in element if each.tag in ("section", "diag")):
         below = list(_walk(child, name, sevenths, valid))
@@ -143,3 +161,9 @@ def _walk(
 
 def _extend(code: str, character: str) -> str:
     return f"{code[:3]}.{code[4:]:X<3}{character}"
+
+
+def _release(path: Path) -> str:
+    """`2026 (April)` for the file `icd10c-tabular-April-1-2026.xml`."""
+    *_, month, _, year = path.stem.split("-")
+    return f"{year} ({month})"

@@ -21,7 +21,7 @@ def read(path: Path) -> Iterator[Document]:
     rows = defaultdict(list)
     for number, line in read_lines(path):
         if match := _ROW.fullmatch(line):
-            rows[match[1]].append((number, *match.groups()[1:]))
+            rows[match[1]].append((number, match[2], match[3], match[4]))
         elif line.strip():
             raise fault(path, number, "expected a note's name, a type, a code, a quote and offsets")
     for name, own in rows.items():

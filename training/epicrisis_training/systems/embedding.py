@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from epicrisis_coding.icd.names import is_searched, read_names
-from epicrisis_coding.titles import read_morphology_titles
+from epicrisis_coding.tumours.titles import read_morphology_titles
 from epicrisis_shared.bundle import DataCredit
 from epicrisis_shared.tables import read_table
 from epicrisis_shared.terms import icd

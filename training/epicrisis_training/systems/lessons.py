@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +47,9 @@ def read_lessons(system: System, root: Path, tag: Tag, is_code: Callable[[str], 
     """Without the codes that the system lacks, such as those of an earlier edition."""
     for corpus in system.mentions:
         for document in (each.normalized() for each in read_corpus(corpus.locate(root), corpus.format)):
-            reading = Reading(document.text, "es", tag(document.text, "es"))
+            random = Random(document.text)
+            shown = [span for span in tag(document.text, "es") if random.random() >= system.hide]
+            reading = Reading(document.text, "es", shown)
             phrases = [
                 each for link in document.links for each in _labelled(link, reading) if is_code(each.code)
             ]
@@ -64,11 +67,11 @@ def label_phrase(code: str, text: str, language: str) -> Labelled:
 
 def find_evidence(lessons: Sequence[Lesson], title: Callable[[str], str], embedder: Embedder) -> None:
     """In notes without spans, labels the phrase most like a code's evidence in the original, or its title."""
-    originals = defaultdict(list)
+    originals: dict[frozenset[str], list[Labelled]] = defaultdict(list)
     for lesson in lessons:
         originals[lesson.codes] += lesson.phrases
     for lesson in (each for each in lessons if each.codes and not each.phrases):
-        reading, runs = lesson.reading, lesson.reading.runs()
+        reading, runs = lesson.reading, lesson.reading.runs(lesson.reading.whole)
         short = [range(start, stop) for start, stop in runs.edges.tolist() if stop - start <= _MOST_WORDS]
         options = {reading.note.wording(words): words for words in (*short, *reading.mentions)}
         known = [(each.code, each.wording) for each in originals[lesson.codes]]

@@ -9,7 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from epicrisis_coding.candidates import Candidate, Features
-from epicrisis_coding.ranker import NETWORKS, Network, choose_findings, gather_codes, tabulate
+from epicrisis_coding.findings import choose_findings
+from epicrisis_coding.ranker import NETWORKS, Network, gather_codes, tabulate
 from epicrisis_training.systems.lessons import Lesson
 
 # Their mean is steadier than any one of them, and is still one layer.

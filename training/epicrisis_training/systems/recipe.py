@@ -16,6 +16,8 @@ class Linked(Source):
 class System(Section):
     name: str
     mentions: list[Linked]
+    hide: float = Field(0, ge=0, le=1)
+    """The share of their tagged mentions that the ranker is not shown, since the tagger learned these notes."""
     notes: list[Source] = []
     """Coded notes without spans, such as translations of those with them."""
 

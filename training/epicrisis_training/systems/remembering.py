@@ -50,7 +50,7 @@ class Tally:
 
     def _sight(self, lesson: Lesson) -> tuple[set[Pair], set[Pair]]:
         """The phrases that stand whole in the note, and those that stand only in two parts."""
-        reading, runs = lesson.reading, lesson.reading.runs()
+        reading, runs = lesson.reading, lesson.reading.runs(lesson.reading.whole)
         whole = self._find(runs)
         heads = {*(runs.parts(place)[0] for place in whole.values()), *reading.mentions}
         return set(whole), self._find(reading.pairs(heads)).keys() - whole.keys()

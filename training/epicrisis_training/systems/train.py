@@ -15,8 +15,9 @@ from epicrisis_coding.classifiers import Classifier
 from epicrisis_coding.icd.names import Names
 from epicrisis_coding.icd.system import Icd10Cm
 from epicrisis_coding.learned import CLASSIFIER_SUFFIX, EMBEDDER, TASK, LearnedSystem
-from epicrisis_coding.morphology import CODE, IcdO3, parts_of
-from epicrisis_coding.titles import read_morphology_titles
+from epicrisis_coding.tumours.endings import CODE, Morphology
+from epicrisis_coding.tumours.system import IcdO3
+from epicrisis_coding.tumours.titles import read_morphology_titles
 from epicrisis_concepts.service import ConceptFinder
 from epicrisis_shared.bundle import Bundle, Manifest, write_bundle
 from epicrisis_shared.cache import CacheSettings
@@ -87,7 +88,9 @@ class SystemTrainer(ABC):
                     self.tally.save(among, draft, self.embedder)
                 system = self._open(Bundle.open(memory), Classifier(Bundle.open(classifier), CacheSettings()))
                 held = (lesson for lesson, own in zip(self.lessons, folds, strict=True) if own == fold)
-                examples += [(lesson, system.candidates(lesson.reading)) for lesson in held]
+                examples += [
+                    (lesson, system.candidates(lesson.reading, lesson.reading.whole)) for lesson in held
+                ]
         return examples
 
     def _fold(self, number: int, lesson: Lesson) -> int:
@@ -152,7 +155,7 @@ class MorphologyTrainer(SystemTrainer):
         phrases = [*self._titles, *(each for lesson in lessons for each in lesson.phrases)]
         counts = Counter((each.wording.lower(), each.code) for each in phrases)
         return [
-            (text, parts_of(code))
+            (text, Morphology.of(code).labels())
             for (text, code), count in counts.items()
             for _ in range(min(count, _MOST_COPIES))
         ]

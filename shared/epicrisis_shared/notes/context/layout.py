@@ -11,7 +11,7 @@ from epicrisis_shared.notes.context.lexicon import Lexicon
 from epicrisis_shared.notes.context.tokens import Range, split
 
 # A line end, a colon, or a full stop. The text is folded, so digits are 0.
-_BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?=\s)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")
+_BREAK = re.compile(r"[.!:\n](?:(?<=\n)\s*|(?<=:)|(?!\S)|(?<=[a-z]{3}\.)(?=[a-z]{2}))")
 _AFTER_LETTER = re.compile(r"(?<=\s[a-z])\.")
 _STOP_AFTER_LETTER = re.compile(STOP_AFTER_LETTER)
 _BULLET = re.compile(r"(?:[-·>]+(?!ve\b)|\*(?!\*)|\(?00?[.)](?!0)|[a-z]\)|o(?=\t))[ \t]*")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from epicrisis_coding.morphology import CODE
+from epicrisis_coding.tumours.endings import CODE
 from epicrisis_shared.files import fault
 from epicrisis_shared.tables import read_table
 

@@ -1,0 +1,1 @@
+"""ICD-O-3: the morphology of tumours, in Spanish reports."""
