@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from epicrisis.errors import ConfigurationError, DataError, InvalidRequestError
 
 from epicrisis import Pipeline, Problem
+from epicrisis_shared.errors import ConfigurationError, DataError, InvalidRequestError
 from epicrisis_training.coder.titles import CodeTable
 from epicrisis_training.coder.train import train_linear
 

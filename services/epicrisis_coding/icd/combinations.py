@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from epicrisis_coding.icd.marks import SIDES, SOFT, Marks, title_marks
 from epicrisis_coding.icd.names import Names
-from epicrisis_coding.icd.specifying import Specifier
 from epicrisis_coding.icd.tabular import Codes, references
 from epicrisis_coding.phrases import phrase_hash
 from epicrisis_shared.search.keys import word_keys
@@ -30,8 +29,8 @@ class _Inclusion(NamedTuple):
 
 
 class Combiner:
-    def __init__(self, names: Names, specifier: Specifier) -> None:
-        self._tabular, self._specifier = names.tabular, specifier
+    def __init__(self, names: Names) -> None:
+        self._tabular, self._specifier = names.tabular, names.specifier
         self._inclusions = _read_inclusions(names)
         self._joined, self._requesting = cache(self._read_joined), cache(self._read_requesting)
 

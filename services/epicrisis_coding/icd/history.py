@@ -4,7 +4,6 @@ import re
 
 from epicrisis_coding.icd.marks import Marks
 from epicrisis_coding.icd.names import Names
-from epicrisis_coding.icd.specifying import Specifier
 from epicrisis_coding.icd.tabular import Codes, references
 
 _SECTION = "section Z77-Z99"
@@ -14,8 +13,8 @@ _LASTING = re.compile(r"chronic|immunodeficiency|herpes|hepatitis|leukemia|myelo
 
 
 class History:
-    def __init__(self, names: Names, specifier: Specifier) -> None:
-        self._tabular, self._specifier = names.tabular, specifier
+    def __init__(self, names: Names) -> None:
+        self._tabular, self._specifier = names.tabular, names.specifier
         self._named = {
             kind: {self._prefix(code): history for code, history in codes.items()} | codes
             for kind, codes in names.histories.items()

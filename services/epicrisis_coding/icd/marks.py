@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 
 from epicrisis_shared.search.keys import key_of, word_keys
 
@@ -33,7 +34,7 @@ def stated(title: str) -> str:
 
 
 def marks_of(keys: Iterable[str]) -> Marks:
-    return frozenset(mark for key in keys for mark in _marks(key))
+    return frozenset(chain.from_iterable(map(_marks, keys)))
 
 
 @lru_cache(maxsize=65_536)

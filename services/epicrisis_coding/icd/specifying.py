@@ -1,6 +1,8 @@
 """From a code and what the note says around it, to the billable code that says the most of that."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -21,9 +23,10 @@ class _Leaf(NamedTuple):
 
 
 class Specifier:
-    def __init__(self, tabular: Tabular) -> None:
+    def __init__(self, tabular: Tabular, vocabularies: Mapping[str, str]) -> None:
         self._tabular = tabular
-        self._leaves, self.vocabulary = cache(self._read_leaves), cache(self._read_vocabulary)
+        self._leaves = cache(self._read_leaves)
+        self.vocabulary = cache(lambda category: Marks(vocabularies[category].split()))
         self._choose = lru_cache(maxsize=16_384)(self._choose_leaf)
 
     def specify(self, code: str, said: Marks) -> str:
@@ -42,6 +45,8 @@ class Specifier:
 
     def _choose_leaf(self, code: str, said: Marks) -> str:
         needed, allowed = title_marks(self._tabular[code].title)
+        if said <= allowed and self._tabular.is_billable(code):
+            return code
         options = []
         for leaf in self._leaves(code[:3]):
             unsaid, gained = leaf.needed - allowed - said, (leaf.allowed - allowed) & said
@@ -71,20 +76,25 @@ class Specifier:
         return min(self._tabular.extensions(stem).items(), key=misfit, default=(stem, ""))[0]
 
     def _read_leaves(self, category: str) -> list[_Leaf]:
-        tabular, leaves = self._tabular, []
-        for code in tabular.below(category):
-            if not (node := tabular[code]).children:
-                above = [
-                    title_marks(tabular[name].title)[1] for name in tabular.lineage(code) if " " not in name
-                ]
-                is_default = bool(_DEFAULT.search(node.title))
-                leaves += [
-                    _Leaf(code, *title_marks(title), Marks().union(*above), is_default)
-                    for title in tabular.titles(code)
-                ]
-        return leaves
+        return list(self._walk(category, Marks()))
 
-    def _read_vocabulary(self, category: str) -> Marks:
-        leaves = self._leaves(category)
-        sevenths = {meaning for leaf in leaves for meaning in self._tabular[leaf.code].sevenths.values()}
-        return Marks().union(*(leaf.allowed for leaf in leaves), *(title_marks(each)[1] for each in sevenths))
+    def _walk(self, code: str, above: Marks) -> Iterator[_Leaf]:
+        node = self._tabular[code]
+        inherited = above | title_marks(node.title)[1]
+        for child in node.children:
+            yield from self._walk(child, inherited)
+        if not node.children:
+            is_default = bool(_DEFAULT.search(node.title))
+            yield from (
+                _Leaf(code, *title_marks(title), inherited, is_default)
+                for title in self._tabular.titles(code)
+            )
+
+
+def read_vocabularies(tabular: Tabular) -> dict[str, str]:
+    """For each category, the marks of its titles and seventh characters, parted by spaces."""
+    marks: dict[str, set[str]] = defaultdict(set)
+    for code in tabular.codes():
+        for title in (*tabular.titles(code), *tabular[code].sevenths.values()):
+            marks[code[:3]] |= title_marks(title)[1]
+    return {category: " ".join(sorted(each)) for category, each in marks.items()}

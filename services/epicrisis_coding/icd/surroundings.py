@@ -10,7 +10,7 @@ from epicrisis_shared.notes.boundaries import CONJUNCTIONS
 from epicrisis_shared.search.keys import word_key, word_keys
 
 _SCALES, _TURNS, _FOLLOW_UPS = listed("scales"), listed("turns") | DENIALS, listed("follow_ups")
-_ENCOUNTERS, _SUBSEQUENT = marks_of(listed("encounters")), marks_of(word_keys("subsequent"))
+_ENCOUNTERS, _SUBSEQUENT = listed("encounters"), marks_of(word_keys("subsequent"))
 _AFTER_DENIAL, _HANDED = word_keys(", with con"), word_key("handed")
 _NUMERAL = re.compile(r"\d.*|(?:i{1,3}|iv|v)[ab]? ")
 _REACH_BEFORE, _REACH_AFTER, _REACH_IN_SENTENCE = 6, 10, 20
@@ -28,13 +28,14 @@ def marks_around(reading: Reading, parts: Parts) -> Marks:
         )
         if first <= word <= last or not _NUMERAL.fullmatch(keys[word]) or _is_grade(reading, word, last)
     ]
-    said = marks_of(keys[word] for word in words) - SIDES
+    said = marks_of(keys[word] for word in words)
     sentence = sentence_around(reading, first)
-    said |= marks_of(keys[word] for word in _affirmed(reading, sentence)) & _ENCOUNTERS
+    if not _ENCOUNTERS.isdisjoint(keys[sentence.start : sentence.stop]):
+        said |= marks_of(keys[word] for word in _affirmed(reading, sentence) if keys[word] in _ENCOUNTERS)
     # After the diagnosis, a follow-up is the plan.
     if not _FOLLOW_UPS.isdisjoint(keys[sentence.start : first]):
         said |= _SUBSEQUENT
-    return said | _side(reading, words, parts[-1])
+    return said - SIDES | _side(reading, words, parts[-1]) if said & SIDES else said
 
 
 def sentence_around(reading: Reading, word: int) -> range:

@@ -11,7 +11,6 @@ from epicrisis_coding.icd.combinations import Combiner
 from epicrisis_coding.icd.history import History
 from epicrisis_coding.icd.marks import Marks
 from epicrisis_coding.icd.names import WITH, Names, Wording
-from epicrisis_coding.icd.specifying import Specifier
 from epicrisis_coding.icd.surroundings import marks_around
 from epicrisis_coding.learned import LearnedSystem
 from epicrisis_coding.ranker import Ranked
@@ -30,10 +29,8 @@ class Icd10Cm(LearnedSystem):
 
     def __init__(self, bundle: Bundle, classifier: Classifier, embedder: Embedder, names: Names) -> None:
         super().__init__(bundle, classifier, embedder)
-        self._names, self._specifier = names, Specifier(names.tabular)
-        self._rules = Rules(
-            names.tabular, self._specifier, History(names, self._specifier), Combiner(names, self._specifier)
-        )
+        self._names, self._specifier = names, names.specifier
+        self._rules = Rules(names.tabular, self._specifier, History(names), Combiner(names))
         self._labels = {code: number for number, code in enumerate(classifier.manifest.labels)}
         self.release = names.tabular.release
 

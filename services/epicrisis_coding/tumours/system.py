@@ -29,7 +29,7 @@ from epicrisis_shared.schemas.codes import Setting
 from epicrisis_shared.search.embedder import Embedder
 
 _HISTOLOGIES, _ENDINGS, _REACH = 4, 5, 12
-P = dict(tagged=0.1, other=0.3)
+_LEAST_IF_TAGGED, _LEAST_OTHERWISE = 0.2, 0.3
 
 
 class IcdO3(LearnedSystem):
@@ -66,7 +66,9 @@ class IcdO3(LearnedSystem):
         mentions: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for finding in findings:
             parts, code = finding.candidate.parts, finding.candidate.code
-            if finding.candidate.chance >= (P["tagged"] if parts[0] in reading.mentions else P["other"]):
+            if finding.candidate.chance >= (
+                _LEAST_IF_TAGGED if parts[0] in reading.mentions else _LEAST_OTHERWISE
+            ):
                 is_staged_out = Morphology.of(code).behaviour == METASTATIC and WITHOUT_METASTASIS.search(
                     reading.note.key(parts[0])
                 )

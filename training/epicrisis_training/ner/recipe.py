@@ -68,7 +68,7 @@ class Recipe(BaseRecipe):
     """Lets spans of different types overlap."""
     window: int = Field(160, ge=16)
     overlap: NonNegativeInt = 24
-    recall_bias: float | list[float] = 0
+    recall_bias: float | list[float] = 0.0
     """With `head_per_type` it may be one for each type, in their alphabetical order."""
     feed_forward: PositiveInt | None = None
     """After training, narrows the encoder's feed-forward layers to this many neurons."""
