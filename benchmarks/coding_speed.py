@@ -4,7 +4,8 @@ Run it on an idle machine, with the `train` extra installed; `taskset` narrows t
 BERT only reads the notes: fp32, no head, and unpadded windows of 128 tokens that do not overlap.
 
 The notes are dealt into a warm-up and the rounds, and each row has a process of its own, so that Epicrisis's
-throughput is that of notes it has not seen. It is not told their language.
+throughput is that of notes it has not seen. It is not told their language, and first reads 30 others,
+since it loads the tabular list a category at a time.
 """
 
 import argparse
@@ -18,11 +19,12 @@ from tempfile import TemporaryDirectory
 import timing
 from concepts_speed import first_request
 from contenders import Setup, Worker, serve
-from huggingface_hub import snapshot_download
 from timing import CLIENTS, CORES, Rates, Row, peak, print_table
+from transformers import AutoModel, AutoTokenizer
 
 BERT = "google-bert/bert-base-multilingual-cased"
 ONE_LINE = "Hypertension with CKD stage 3a. No pneumonia. Her father had colon cancer."
+WARM_UP = 30
 CORPORA = {
     "CodiEsp, Spanish": ("codiesp/dev/text_files", "icd-10-cm"),
     "CodiEsp, English": ("codiesp/dev/text_files_en", "icd-10-cm"),
@@ -36,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--corpora", type=Path, required=True, help="holds codiesp and cantemist")
     parser.add_argument("--rounds", type=timing.positive, default=3, help="default: %(default)s")
-    parser.add_argument("--characters", type=timing.positive, default=25_000, help="the most in a round")
+    parser.add_argument("--characters", type=timing.positive, default=16_000, help="the most in a round")
     timing.add_long_option(parser)
     return parser.parse_args()
 
@@ -61,18 +63,20 @@ def compare(title: str, rates: Mapping[str, Rates]) -> Iterator[Row]:
 def main() -> None:
     arguments = parse_arguments()
     print(timing.describe_machine())
-    bert = snapshot_download(BERT, allow_patterns=["*.json", "*.txt", "*.safetensors"])
-    with TemporaryDirectory() as cache:
+    with TemporaryDirectory() as cache, TemporaryDirectory() as bert:
+        for kind in (AutoTokenizer, AutoModel):  # The workers may not use the network.
+            kind.from_pretrained(BERT).save_pretrained(bert)
         setup = Setup("codes", cache=Path(cache))
         serving = [*first_request(setup, "empty"), *first_request(setup, "filled")]
         with ExitStack() as outer:
             peers = [outer.enter_context(Worker(sys.executable, "bert", [core], [bert])) for core in CORES]
             for title, (folder, system) in CORPORA.items():
-                hands = timing.deal(
-                    read_folder(arguments.corpora / folder), arguments.rounds, arguments.characters
-                )
+                notes = read_folder(arguments.corpora / folder)
+                hands = timing.deal(notes[:-WARM_UP], arguments.rounds, arguments.characters)
                 with ExitStack() as stack:
                     timers = timing.start(stack, replace(setup, system=system)).timers()
+                    for timer in timers.values():
+                        timer(notes[-WARM_UP:])
                     rates = timing.throughput(timing.peer_timers(peers, "batch", "bert ") | timers, hands)
                 print(f"\n{title}: {timing.describe_rounds(hands)}")
                 print_table(compare(title, rates))

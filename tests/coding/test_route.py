@@ -107,9 +107,9 @@ def test_each_morphology_is_normalised_and_a_denied_one_is_not_assigned(pipeline
 
 def test_a_grade_joins_the_code_and_m0_is_no_metastasis(pipeline):
     codes = pipeline.codes(
-        "Adenocarcinoma mucinoso pobremente diferenciado. Estadio T2 N0 M0.", system="icd-o-3"
+        "Carcinoma epidermoide pobremente diferenciado. Estadio T2 N0 M0.", system="icd-o-3"
     ).codes
-    assert [each.code for each in codes if each.assigned] == ["8480/33"]
+    assert [each.code for each in codes if each.assigned] == ["8070/33"]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ class Combiner:
     def __init__(self, names: Names) -> None:
         self._tabular, self._specifier = names.tabular, names.specifier
         self._inclusions = _read_inclusions(names)
-        self._joined, self._requesting = cache(self._read_joined), cache(self._read_requesting)
+        self._joined, self._requesting = names.specifier.joined, cache(self._read_requesting)
 
     def combine(self, present: Mapping[str, Marks]) -> Iterator[Combination]:
         """`present` has the words that named each of the patient's conditions."""
@@ -131,15 +131,6 @@ class Combiner:
             return met.count(False), -met.count(True)
 
         return min(filter(tabular.is_billable, tabular.below(category)), key=misfit)
-
-    def _read_joined(self, category: str) -> Marks:
-        """The words that follow "with" in the category's titles."""
-        titles = (
-            title.partition(" with ")
-            for code in self._tabular.below(category)
-            for title in self._tabular.titles(code)
-        )
-        return Marks().union(*(title_marks(rest)[0] - title_marks(head)[1] for head, _, rest in titles))
 
 
 def _read_inclusions(names: Names) -> list[_Inclusion]:

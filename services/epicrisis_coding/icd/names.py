@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from epicrisis_coding.icd.marks import stated
-from epicrisis_coding.icd.specifying import Specifier, read_vocabularies
+from epicrisis_coding.icd.specifying import Specifier, read_categories
 from epicrisis_coding.icd.tabular import Tabular
 from epicrisis_coding.phrases import PhraseTable, phrase_hash
 from epicrisis_shared.bundle import Bundle, Manifest, write_bundle
@@ -23,7 +23,7 @@ from epicrisis_shared.search.keys import key_of, word_keys
 from epicrisis_shared.terms import icd
 
 INDEX = Path(__file__).with_name("index")
-_VOCABULARIES = "vocabularies.json"
+_CATEGORIES = "categories.json"
 WITH = word_keys("with con")
 _TABULAR, _HISTORIES, _PHRASES, _CODES = "tabular.json", "histories.json", "phrases.npz", "codes"
 # Raise it when names are read or indexed differently, so that a cached index is built again.
@@ -109,7 +109,7 @@ class Names:
         bundle: Bundle = cached_bundle(cache, "icd-10-cm-coding", edition, lambda out: _write(embedder, out))
         self.tabular = Tabular.load(bundle.file(_TABULAR))
         self.histories: Histories = json.loads(bundle.file(_HISTORIES).read_bytes())
-        self.specifier = Specifier(self.tabular, json.loads(bundle.file(_VOCABULARIES).read_bytes()))
+        self.specifier = Specifier(self.tabular, json.loads(bundle.file(_CATEGORIES).read_bytes()))
         self.phrases = PhraseTable.load(bundle.file(_PHRASES))
         """Its rows are `Wording`s."""
         self.index, self._codes = NameIndex(bundle), Rows(bundle, _CODES)
@@ -145,7 +145,7 @@ def _write(embedder: Embedder, out: Path) -> Manifest:
     with write_bundle(out, manifest) as draft:
         (draft.folder / _HISTORIES).write_text(json.dumps(histories), encoding="utf-8")
         (tabular := Tabular.read()).save(draft.folder / _TABULAR)
-        (draft.folder / _VOCABULARIES).write_text(json.dumps(read_vocabularies(tabular)), encoding="utf-8")
+        (draft.folder / _CATEGORIES).write_text(json.dumps(read_categories(tabular)), encoding="utf-8")
         PhraseTable.build(phrases).save(draft.folder / _PHRASES)
         save_texts(
             draft.folder, _CODES, [" ".join(codes[key]) for key in save_index(draft.folder, texts, embedder)]

@@ -1,7 +1,7 @@
 """From a code and what the note says around it, to the billable code that says the most of that."""
 
+import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -11,6 +11,9 @@ from epicrisis_coding.icd.tabular import Tabular
 
 _DEFAULT = re.compile(r"\b(?:unspecified|other)\b", re.IGNORECASE)
 _BOTH = title_marks("bilateral")[0]
+
+Categories = Mapping[str, tuple[str, str, str]]
+"""For each: all its marks, those that follow "with", and its leaves as JSON. They are kept in the cache."""
 
 
 class _Leaf(NamedTuple):
@@ -23,10 +26,11 @@ class _Leaf(NamedTuple):
 
 
 class Specifier:
-    def __init__(self, tabular: Tabular, vocabularies: Mapping[str, str]) -> None:
-        self._tabular = tabular
+    def __init__(self, tabular: Tabular, categories: Categories) -> None:
+        self._tabular, self._categories = tabular, categories
         self._leaves = cache(self._read_leaves)
-        self.vocabulary = cache(lambda category: Marks(vocabularies[category].split()))
+        self.vocabulary = cache(lambda category: Marks(categories[category][0].split()))
+        self.joined = cache(lambda category: Marks(categories[category][1].split()))
         self._choose = lru_cache(maxsize=16_384)(self._choose_leaf)
 
     def specify(self, code: str, said: Marks) -> str:
@@ -76,25 +80,32 @@ class Specifier:
         return min(self._tabular.extensions(stem).items(), key=misfit, default=(stem, ""))[0]
 
     def _read_leaves(self, category: str) -> list[_Leaf]:
-        return list(self._walk(category, Marks()))
-
-    def _walk(self, code: str, above: Marks) -> Iterator[_Leaf]:
-        node = self._tabular[code]
-        inherited = above | title_marks(node.title)[1]
-        for child in node.children:
-            yield from self._walk(child, inherited)
-        if not node.children:
-            is_default = bool(_DEFAULT.search(node.title))
-            yield from (
-                _Leaf(code, *title_marks(title), inherited, is_default)
-                for title in self._tabular.titles(code)
-            )
+        rows = json.loads(self._categories[category][2])
+        return [
+            _Leaf(code, Marks(needed), Marks(allowed), Marks(inherited), is_default)
+            for code, needed, allowed, inherited, is_default in rows
+        ]
 
 
-def read_vocabularies(tabular: Tabular) -> dict[str, str]:
-    """For each category, the marks of its titles and seventh characters, parted by spaces."""
-    marks: dict[str, set[str]] = defaultdict(set)
-    for code in tabular.codes():
-        for title in (*tabular.titles(code), *tabular[code].sevenths.values()):
-            marks[code[:3]] |= title_marks(title)[1]
-    return {category: " ".join(sorted(each)) for category, each in marks.items()}
+def read_categories(tabular: Tabular) -> Categories:
+    categories = {}
+    for category in (code for code in tabular.codes() if "." not in code):
+        codes = list(tabular.below(category))
+        titles = [title for code in codes for title in tabular.titles(code)]
+        sevenths = [meaning for code in codes for meaning in tabular[code].sevenths.values()]
+        vocabulary = Marks().union(*(title_marks(title)[1] for title in (*titles, *sevenths)))
+        halves = (title.partition(" with ") for title in titles)
+        joined = Marks().union(*(title_marks(rest)[0] - title_marks(head)[1] for head, _, rest in halves))
+        leaves = json.dumps(list(_walk(tabular, category, Marks())), default=sorted)
+        categories[category] = " ".join(sorted(vocabulary)), " ".join(sorted(joined)), leaves
+    return categories
+
+
+def _walk(tabular: Tabular, code: str, above: Marks) -> Iterator[_Leaf]:
+    node = tabular[code]
+    inherited = above | title_marks(node.title)[1]
+    for child in node.children:
+        yield from _walk(tabular, child, inherited)
+    if not node.children:
+        is_default = bool(_DEFAULT.search(node.title))
+        yield from (_Leaf(code, *title_marks(title), inherited, is_default) for title in tabular.titles(code))

@@ -44,9 +44,13 @@ class Node(NamedTuple):
 
 
 class Tabular:
-    def __init__(self, release: str, nodes: dict[str, list[object]]) -> None:
+    def __init__(self, release: str, nodes: dict[str, str]) -> None:
+        """A node stays JSON until it is needed: parsed, they would all burden the garbage collector."""
         self.release, self._nodes = release, nodes
-        self.references = cache(self._references)
+        self.references, self._node = (
+            cache(self._references),
+            cache(lambda name: Node(*json.loads(nodes[name]))),
+        )
 
     @classmethod
     def read(cls) -> Self:
@@ -55,11 +59,11 @@ class Tabular:
         release = _release(icd.tabular_file())
         valid = set(package_file(icd.PACKAGE, "data/code-list*.txt").read_text(encoding="utf-8").split())
         nodes = {
-            name: list(node)
+            name: json.dumps(node)
             for chapter in root.iterfind("chapter")
             for name, node in _walk(chapter, "", {}, valid)
         }
-        return cls(release, nodes)  # type: ignore[arg-type]
+        return cls(release, nodes)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -73,7 +77,7 @@ class Tabular:
         return stem in self._nodes and (stem == code or code in self.extensions(stem))
 
     def __getitem__(self, name: str) -> Node:
-        return Node._make(self._nodes[name])
+        return self._node(name)
 
     def stem(self, code: str) -> str:
         """The code without a seventh character that the list does not spell out."""
