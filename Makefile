@@ -10,7 +10,7 @@ run: $(RUN)/.installed
 	$(RUN)/bin/epicrisis serve $(ARGS)
 
 test: $(DEV)/.installed
-	$(DEV)/bin/pytest $(ARGS)
+	$(DEV)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(DEV)/.installed
 	$(DEV)/bin/ruff check .

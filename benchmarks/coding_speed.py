@@ -4,8 +4,7 @@ Run it on an idle machine, with the `train` extra installed; `taskset` narrows t
 BERT only reads the notes: fp32, no head, and unpadded windows of 128 tokens that do not overlap.
 
 The notes are dealt into a warm-up and the rounds, and each row has a process of its own, so that Epicrisis's
-throughput is that of notes it has not seen. It is not told their language, and first reads 30 others,
-since it loads the tabular list a category at a time.
+throughput is that of notes it has not seen. It is not told their language.
 """
 
 import argparse
@@ -24,7 +23,6 @@ from transformers import AutoModel, AutoTokenizer
 
 BERT = "google-bert/bert-base-multilingual-cased"
 ONE_LINE = "Hypertension with CKD stage 3a. No pneumonia. Her father had colon cancer."
-WARM_UP = 30
 CORPORA = {
     "CodiEsp, Spanish": ("codiesp/dev/text_files", "icd-10-cm"),
     "CodiEsp, English": ("codiesp/dev/text_files_en", "icd-10-cm"),
@@ -71,12 +69,11 @@ def main() -> None:
         with ExitStack() as outer:
             peers = [outer.enter_context(Worker(sys.executable, "bert", [core], [bert])) for core in CORES]
             for title, (folder, system) in CORPORA.items():
-                notes = read_folder(arguments.corpora / folder)
-                hands = timing.deal(notes[:-WARM_UP], arguments.rounds, arguments.characters)
+                hands = timing.deal(
+                    read_folder(arguments.corpora / folder), arguments.rounds, arguments.characters
+                )
                 with ExitStack() as stack:
                     timers = timing.start(stack, replace(setup, system=system)).timers()
-                    for timer in timers.values():
-                        timer(notes[-WARM_UP:])
                     rates = timing.throughput(timing.peer_timers(peers, "batch", "bert ") | timers, hands)
                 print(f"\n{title}: {timing.describe_rounds(hands)}")
                 print_table(compare(title, rates))

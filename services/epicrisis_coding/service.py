@@ -79,7 +79,7 @@ class Coder:
             with self._loading[request.system]:
                 system = self._load(request.system)
             verdicts = system.code(plain.text, language, _mentions(request, plain, offset), request.setting)
-        verdicts.sort(key=lambda each: (-each.score, each.code))
+        verdicts.sort(key=lambda each: (-each.score, not each.assigned, each.code))
         count = request.top_k or DEFAULT_TOP_K
         codes = [
             Code(

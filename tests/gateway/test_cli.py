@@ -93,7 +93,7 @@ def test_a_folder_of_notes_gets_concepts_from_a_separate_service(cli, server, no
 
 def test_a_command_refuses_the_bundle_of_another_service(cli, copy_bundle):
     refusal = error_of(cli("concepts", "--model", copy_bundle("site")))
-    assert refusal.endswith("It takes: concepts, embedder, terminology.")
+    assert refusal.endswith("It takes: concepts, mentions, embedder, terminology.")
 
 
 def test_bad_input_gets_a_clear_error(cli, tmp_path):

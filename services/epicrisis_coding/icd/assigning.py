@@ -114,6 +114,8 @@ class Assignment:
         if not tabular.is_billable(code):
             ledger.enter(Verdict(code, score, "not_billable", spans))
             return
+        if not tabular.is_billable(named):
+            score = ledger[named].score  # A heading must not outrank the code that stands for it.
         kind = self._rules.history.kind(code)
         ledger.enter(Verdict(code, score, _HISTORIES.get(kind, "documented"), spans))
         if self._gestation and is_obstetric(code):

@@ -17,7 +17,7 @@ class System(Section):
     name: str
     mentions: list[Linked]
     hide: float = Field(0, ge=0, le=1)
-    """The share of their tagged mentions that the ranker is not shown, since the tagger learned these notes."""
+    """The share of their tagged mentions to hide from the ranker, since the tagger learned these notes."""
     notes: list[Source] = []
     """Coded notes without spans, such as translations of those with them."""
 
