@@ -162,7 +162,7 @@ def test_marked(tmp_path):
 
 def test_a_stated_format_wins(tmp_path):
     assert read_corpus(write(tmp_path, {"a.xml": "No marks"}), "marked") == [Document("No marks")]
-    with pytest.raises(DataError, match="The formats are: brat, conll, i2b2, pubtator, jsonl, marked"):
+    with pytest.raises(DataError, match="The formats are: brat, cantemist, codiesp, conll"):
         read_corpus(tmp_path, "csv")
 
 
