@@ -154,3 +154,8 @@ def test_any_mentions_get_flags_that_a_later_section_does_not_change(text, data,
 )
 def test_a_verdict_counts_up_to_the_texts_last_full_stop(text, expected):
     assert flags_of(text, "Gout") == [expected]
+
+
+@pytest.mark.parametrize("relative", ["Gran", "Her nana", "Granddad", "His auntie"])
+def test_a_relative_may_be_named_informally(relative):
+    assert flags_of(f"{relative} had gout.", "gout") == ["f"]
