@@ -10,7 +10,7 @@ from epicrisis_shared.language import language_of
 from epicrisis_shared.schemas.codes import BUILT_IN_LANGUAGES, CodesRequest
 from epicrisis_shared.schemas.common import ModelInfo, Problem, Request
 from epicrisis_shared.schemas.concepts import MentionsReply, MentionsRequest
-from epicrisis_shared.service import Route, Transport
+from epicrisis_shared.service import Route, Transport, call_remaining
 from epicrisis_shared.text import normalize
 
 
@@ -34,10 +34,7 @@ class WithMentions:
         ready: list[Request | Problem] = list(requests)
         for place, answer in zip(questions, found, strict=True):
             ready[place] = answer if isinstance(answer, Problem) else _with(requests[place], answer)
-        answers = iter(
-            self.coding.call_batch(route, [each for each in ready if not isinstance(each, Problem)])
-        )
-        return [each if isinstance(each, Problem) else next(answers) for each in ready]
+        return call_remaining(self.coding, route, ready)
 
     def models(self) -> list[ModelInfo]:
         return self.coding.models()

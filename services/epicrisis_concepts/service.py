@@ -11,7 +11,7 @@ from epicrisis_concepts.linking import find_matches
 from epicrisis_shared.bundle import Bundle, Manifest
 from epicrisis_shared.cache import CacheSettings
 from epicrisis_shared.errors import ConfigurationError, NotFoundError, UnsupportedLanguageError
-from epicrisis_shared.language import guess_language, primary_code
+from epicrisis_shared.language import language_of
 from epicrisis_shared.notes.context import Flags, find_flags, is_heading
 from epicrisis_shared.notes.note import Note
 from epicrisis_shared.schemas.concepts import (
@@ -61,7 +61,7 @@ class ConceptFinder:
 
     def mentions(self, request: MentionsRequest) -> MentionsReply:
         plain = normalize(request.text)
-        language = primary_code(request.language) if request.language else guess_language(plain.text)
+        language = language_of(plain.text, request.language)
         for manifest, tagger in self._taggers:
             if language in manifest.languages:
                 offset = utf16_offsets(request.text) if request.offsets == "utf16" else int
@@ -78,7 +78,7 @@ class ConceptFinder:
 
     def concepts(self, request: ConceptsRequest) -> ConceptsReply:
         plain = normalize(request.text)
-        language = primary_code(request.language) if request.language else guess_language(plain.text)
+        language = language_of(plain.text, request.language)
         return ConceptsReply(
             concepts=list(self._find(Note(plain.text, language), plain, request)),
             language=language,

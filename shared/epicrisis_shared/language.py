@@ -65,7 +65,7 @@ def guess_language(text: str, among: Sequence[str] = ()) -> str:
     return max(among or scores, key=scores.__getitem__)
 
 
-def language_of(text: str, given: str | None, expected: Sequence[str]) -> str:
+def language_of(text: str, given: str | None, expected: Sequence[str] = ("en",)) -> str:
     """As given, or else as guessed. A note without evidence is in the first of the `expected`."""
     if given:
         return primary_code(given)

@@ -121,9 +121,7 @@ class Dispatcher:
         if self._limits and len(documents) > self._limits.max_batch_documents:
             raise too_large("batch", self._limits.max_batch_documents, "documents")
         admitted = [_attempt(self._admit, route, fields) for fields in documents]
-        requests = [each for each in admitted if not isinstance(each, Problem)]
-        answers = iter(self.transports[route.service].call_batch(route, requests))
-        return [each if isinstance(each, Problem) else next(answers) for each in admitted]
+        return call_remaining(self.transports[route.service], route, admitted)
 
     def models(self) -> list[ModelInfo]:
         return [model for transport in self._distinct_transports() for model in transport.models()]
@@ -141,6 +139,14 @@ class Dispatcher:
 
     def _distinct_transports(self) -> list[Transport]:
         return list(dict.fromkeys(self.transports.values()))
+
+
+def call_remaining[Reply: BaseModel](
+    transport: Transport, route: Route[Reply], documents: Sequence[Request | Problem]
+) -> list[Reply | Problem]:
+    """Documents that have failed already keep their problem, and their place."""
+    answers = iter(transport.call_batch(route, [each for each in documents if not isinstance(each, Problem)]))
+    return [each if isinstance(each, Problem) else next(answers) for each in documents]
 
 
 def too_large(what: str, limit: int, unit: str) -> TooLargeError:

@@ -4,7 +4,15 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from epicrisis_shared.bundle import DataCredit
 from epicrisis_shared.errors import ConfigurationError
@@ -30,6 +38,25 @@ class Source(Section):
     @property
     def credit(self) -> DataCredit:
         return DataCredit(name=self.name or self.path.resolve().name, licence=self.licence)
+
+
+class Encoding(Section):
+    """A pretrained encoder, cut down, that reads a text in windows."""
+
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    layers: PositiveInt | None = None
+    vocabulary: PositiveInt | None = None
+    fold_case: bool = False
+    window: int
+    overlap: int
+
+    @model_validator(mode="after")
+    def _check_encoding(self) -> Self:
+        if self.overlap > self.window // 2:
+            raise ValueError("overlap may be at most half of window")
+        if self.fold_case and self.vocabulary is None:
+            raise ValueError("fold_case rebuilds the vocabulary, so it needs a vocabulary size")
+        return self
 
 
 class BaseRecipe(Section):

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from epicrisis_training.recipe import BaseRecipe, Section
+from epicrisis_training.recipe import BaseRecipe, Encoding, Section
 
 Kind = Literal["linear", "transformer", "clstm", "slstm", "x-transformer", "ensemble"]
 
@@ -30,11 +30,7 @@ class Clusters(Section):
     """How many clusters are ranked for a note."""
 
 
-class Network(Section):
-    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    layers: PositiveInt | None = None
-    vocabulary: PositiveInt | None = None
-    fold_case: bool = False
+class Network(Encoding):
     window: int = Field(128, ge=16)
     overlap: NonNegativeInt = 8
 
@@ -60,10 +56,6 @@ class Recipe(Network, BaseRecipe):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.overlap > self.window // 2:
-            raise ValueError("overlap may be at most half of window")
-        if self.fold_case and self.vocabulary is None:
-            raise ValueError("fold_case rebuilds the vocabulary, so it needs a vocabulary size")
         if "ensemble" in self.members:
             raise ValueError("an ensemble can be a member only as a bundle")
         return self

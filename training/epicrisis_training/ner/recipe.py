@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from epicrisis_training.corpora import CorpusFormat
-from epicrisis_training.recipe import BaseRecipe, Section, Source
+from epicrisis_training.recipe import BaseRecipe, Encoding, Section, Source
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -54,13 +54,9 @@ class Screening(Section):
     """A text is read whole if this share of its words are likely to be in spans."""
 
 
-class Recipe(BaseRecipe):
+class Recipe(Encoding, BaseRecipe):
     task: str = "deidentify"
 
-    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    layers: PositiveInt | None = None
-    vocabulary: PositiveInt | None = None
-    fold_case: bool = False
     all_scripts: bool = True
     """Without it, a pruned vocabulary keeps only the characters of the training text."""
     head: Literal["linear", "crf"] = "crf"
@@ -93,10 +89,6 @@ class Recipe(BaseRecipe):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.overlap > self.window // 2:
-            raise ValueError("overlap may be at most half of window")
-        if self.fold_case and self.vocabulary is None:
-            raise ValueError("fold_case rebuilds the vocabulary, so it needs a vocabulary size")
         if self.head_per_type and self.screen:
             raise ValueError("a tagger with head_per_type cannot have a screen")
         return self
